@@ -1,0 +1,1 @@
+"""Commands that measure accuracy, speed and memory. Run each as ``python -m benchmarks.NAME``."""

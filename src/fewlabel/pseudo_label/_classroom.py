@@ -1,0 +1,100 @@
+"""What a source of learners and a teaching rule work with."""
+
+from collections.abc import Generator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..core import UNLABELED, Floats, Ints, Table, class_shares, seeded_clone
+from ._learner import Learner
+from ._lesson import Lesson
+from ._shortcuts import Rows
+
+Teaching: TypeAlias = Generator[Sequence[Lesson | None], None, str]
+"""A rule at work. Each round it yields a lesson for each learner, or None to leave that learner as
+it is; when it resumes they have learned. It returns why it stopped."""
+
+
+class Classroom:
+    """The data of one fit, and the learners that teach each other on it.
+
+    Attributes
+    ----------
+    X : array-like, sparse matrix or frame
+        All rows.
+    codes : ndarray of shape (n_samples,)
+        Classes numbered from 0, with -1 for an unlabeled row.
+    weights : ndarray of shape (n_samples,) or None
+        The user's sample weights. The loop applies them to every lesson.
+    labeled, unlabeled : ndarray
+        Positions in X.
+    n_classes : int
+        The number of classes.
+    shares : ndarray of shape (n_classes,)
+        Each class's share of the labels.
+    rng : RandomState
+        The source of all randomness.
+    learners : list of Learner
+        A rule may replace one by a newly enrolled one, if it then yields a lesson for it.
+    notes : dict
+        Figures that a rule wants in this round's entry of ``history_``.
+    """
+
+    def __init__(
+        self, X: Table, codes: Ints, weights: Floats | None, rng: np.random.RandomState
+    ) -> None:
+        self.X, self.codes, self.weights, self.rng = X, codes, weights, rng
+        self.labeled = np.flatnonzero(codes != UNLABELED)
+        self.unlabeled = np.flatnonzero(codes == UNLABELED)
+        self.n_classes = int(codes.max()) + 1
+        self.shares = class_shares(codes, self.n_classes)
+        self.learners: list[Learner] = []
+        self.notes: dict[str, Any] = {}
+        self.rows = Rows(X, self.n_classes)
+
+    def enroll(
+        self, estimator: Any, view: Any = None, sample: Ints | None = None, features: Table = None
+    ) -> Learner:
+        """Make a learner from a seeded copy of a classifier.
+
+        Parameters
+        ----------
+        estimator : classifier
+            Any classifier or pipeline. One of this library's sees the unlabeled rows too.
+        view : column selector, default=None
+            The columns that it sees; all by default.
+        sample : ndarray, default=None
+            The labeled rows that it trains on, with repeats if wanted; all by default.
+        features : array-like of length n_samples, default=None
+            What it sees in place of X.
+
+        Returns
+        -------
+        Learner
+            Not fitted yet.
+        """
+        rows = self.rows if features is None else Rows(features, self.n_classes)
+        learner = rows.learner(seeded_clone(estimator, self.rng), view)
+        sample = self.labeled if sample is None else sample
+        learner.given = self.weighted(Lesson(sample, self.codes[sample]))
+        return learner
+
+    def bootstrap(self) -> Ints:
+        """Draw the labeled rows with replacement, adding one of any class that the draw missed."""
+        sample = self.labeled[self.rng.randint(len(self.labeled), size=len(self.labeled))]
+        missed = np.flatnonzero(np.bincount(self.codes[sample], minlength=self.n_classes) == 0)
+        known = self.codes[self.labeled]
+        extra = [self.rng.choice(self.labeled[known == code]) for code in missed]
+        return np.concatenate([sample, np.array(extra, dtype=np.intp)])
+
+    def pool(self, size: int | None) -> Ints:
+        """Draw at most ``size`` unlabeled rows, in their order; None takes all."""
+        if size is None or size >= len(self.unlabeled):
+            return self.unlabeled
+        return np.sort(self.rng.choice(self.unlabeled, size, replace=False))
+
+    def weighted(self, lesson: Lesson) -> Lesson:
+        """Multiply a lesson's weights by the user's."""
+        if self.weights is None:
+            return lesson
+        return Lesson(lesson.rows, lesson.labels, lesson.row_weights * self.weights[lesson.rows])

@@ -1,0 +1,113 @@
+"""A classifier together with the rows that it sees and the labels that it was taught."""
+
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+
+from ..core import (
+    UNLABELED,
+    Floats,
+    Ints,
+    SemiSupervisedClassifier,
+    Table,
+    accepts_weights,
+    class_probabilities,
+    fit_learner,
+    n_rows,
+    take_rows,
+)
+from ._lesson import Lesson
+
+# Keeps a learner that is certain and wrong, such as a tree, from vetoing a class.
+_LEAST_PROBABILITY = 1e-12
+
+
+class Learner:
+    """One classifier of a classroom, made by ``Classroom.enroll``.
+
+    Its opinions take positions in X. Those on all rows are kept until it learns again, so treat
+    them as read-only.
+
+    Attributes
+    ----------
+    estimator : classifier
+        Fitted on classes numbered from 0.
+    X : array-like, sparse matrix or frame
+        All rows, as this learner sees them.
+    view : column selector or None
+        The columns that ``X`` was cut from.
+    given : Lesson
+        The truly labeled rows that it always trains on.
+    lesson : Lesson
+        The pseudo-labeled rows that it was last taught.
+    """
+
+    def __init__(self, estimator: Any, X: Table, n_classes: int) -> None:
+        self.estimator = estimator
+        self.X = X
+        self.n_classes = n_classes
+        self.view: Any = None
+        self.given = Lesson()
+        self.lesson = Lesson()
+        self.has_learned = False
+        self._probabilities: Floats | None = None
+        self._votes: Ints | None = None
+
+    def learn(self, lesson: Lesson) -> None:
+        """Fit on the given labels and ``lesson``, which replaces the last one."""
+        with config_context(skip_parameter_validation=self.has_learned):
+            self._fit(lesson)
+        self.lesson, self.has_learned = lesson, True
+        self._probabilities = self._votes = None
+
+    def probabilities(self, rows: Ints | None = None) -> Floats:
+        """The probability of each class, for some rows or all."""
+        if self._probabilities is None:
+            if self._are_few(rows):
+                return self._score(self._take(rows))
+            self._probabilities = self._score(self.X)
+        return self._probabilities if rows is None else self._probabilities[rows]
+
+    def log_probabilities(self, rows: Ints | None = None) -> Floats:
+        """Their logarithms, up to a constant for each row. For naive Bayes they never saturate."""
+        if hasattr(self.estimator, "predict_joint_log_proba"):
+            logs = self.estimator.predict_joint_log_proba(self._take(rows))
+            if logs.shape[1] == self.n_classes:
+                return logs
+        return np.log(np.maximum(self.probabilities(rows), _LEAST_PROBABILITY), dtype=np.float64)
+
+    def votes(self, rows: Ints | None = None) -> Ints:
+        """The most probable class, for some rows or all."""
+        if self._votes is None:
+            if self._are_few(rows):
+                return self._vote(rows)
+            self._votes = self._vote(None)
+        return self._votes if rows is None else self._votes[rows]
+
+    def _fit(self, lesson: Lesson) -> None:
+        training = self.given + lesson
+        if isinstance(self.estimator, SemiSupervisedClassifier) and training.weights is None:
+            codes = np.full(n_rows(self.X), UNLABELED)
+            codes[training.rows] = training.hardened(by_weights=False).labels
+            self.estimator.fit(self.X, codes)
+            return
+        if training.labels.ndim == 2:
+            training = training.hardened(by_weights=accepts_weights(self.estimator))
+        self._fit_rows(self._take(training.rows), training.labels, training.weights)
+
+    def _fit_rows(self, X: Table, codes: Ints, weights: Floats | None) -> None:
+        fit_learner(self.estimator, X, codes, weights)
+
+    def _score(self, X: Table) -> Floats:
+        return class_probabilities(self.estimator, X, self.n_classes)
+
+    def _vote(self, rows: Ints | None) -> Ints:
+        return self.probabilities(rows).argmax(axis=1)
+
+    def _take(self, rows: Ints | None) -> Table:
+        return self.X if rows is None else take_rows(self.X, rows)
+
+    def _are_few(self, rows: Ints | None) -> bool:
+        """Whether copying these rows out costs less than scoring all of them."""
+        return rows is not None and len(rows) < 0.7 * n_rows(self.X)

@@ -5,6 +5,7 @@ from ._combine import average, majority, product
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
+from ._surest import share_surest
 
 __all__ = [
     "Classroom",
@@ -15,4 +16,5 @@ __all__ = [
     "average",
     "majority",
     "product",
+    "share_surest",
 ]

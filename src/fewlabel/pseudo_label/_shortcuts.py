@@ -8,6 +8,7 @@ import scipy.sparse as sp
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from ..core import Floats, Ints, Matrix, Table
+from ..views import take_view
 from ._learner import Learner
 
 
@@ -43,7 +44,7 @@ class Rows:
         kind, X = Learner, self.X
         if type(estimator) in (DecisionTreeClassifier, ExtraTreeClassifier) and self.is_finite:
             kind, X = TreeLearner, self._single
-        learner = kind(estimator, X if view is None else X[:, view], self.n_classes)
+        learner = kind(estimator, X if view is None else take_view(X, view), self.n_classes)
         learner.view = view
         return learner
 

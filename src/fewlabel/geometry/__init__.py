@@ -1,0 +1,29 @@
+"""Points, neighbors, graphs, kernels and solvers: the work that does not depend on labels."""
+
+from ._blocks import map_threads, row_blocks, sample_rows
+from ._graph import NeighborGraph, Neighborhoods, first_equal_rows, laplacian, neighbor_graph
+from ._kernels import KernelMap, landmark_map, rbf_gamma, rbf_kernel
+from ._neighbors import NeighborIndex, Neighbors, build_index
+from ._reduction import Reduction, fit_reduction
+from ._solver import solve
+
+__all__ = [
+    "KernelMap",
+    "NeighborGraph",
+    "NeighborIndex",
+    "Neighborhoods",
+    "Neighbors",
+    "Reduction",
+    "build_index",
+    "first_equal_rows",
+    "fit_reduction",
+    "landmark_map",
+    "laplacian",
+    "map_threads",
+    "neighbor_graph",
+    "rbf_gamma",
+    "rbf_kernel",
+    "row_blocks",
+    "sample_rows",
+    "solve",
+]

@@ -10,10 +10,10 @@ from ..core import Floats, Ints
 from ._blocks import map_threads, row_blocks, sample_rows
 
 _EXACT_POINTS = 3000
-_CELL_SIZE = 128
+_CELL_SIZE = 192
 # Only a heap of equal points fills a cell so far, and then any of them will do.
-_CELL_CAP = 32 * _CELL_SIZE
-_PROBES = 10
+_CELL_CAP = 20 * _CELL_SIZE
+_PROBES = 7
 _QUERIES_A_TASK = 2**16
 
 
@@ -87,17 +87,17 @@ class NeighborIndex:
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # OpenMP's workers hang a forked child
         best = faiss.ResultHeap(len(queries), k)
+        queries = _with_ones(queries)
         # The nearest cell goes first: after it, few candidates disturb the heaps.
         for part in (probes[:, :1], probes[:, 1:]):
             visitors = _members(part, len(self.centers.points))
-            for cell in np.flatnonzero(np.diff(visitors.indptr)):
-                members, center = _row(self.cells, cell)[:_CELL_CAP], self.centers.points[cell]
-                targets = _lifted(self.points, members, center, 0)
-                targets[:, :-2] *= -2
-                visiting = _row(visitors, cell)
+            for cell in np.flatnonzero(np.diff(visitors.indptr)).tolist():
+                members = _row(self.cells, cell)[:_CELL_CAP].astype(np.int64)
+                visiting = _row(visitors, cell).astype(np.int64)
+                targets = _as_targets(self.points.take(members, axis=0))
                 for rows in row_blocks(len(visiting), len(members), 2**17):
-                    squares = _lifted(queries, visiting[rows], center, 1) @ targets.T
-                    best.add_result_subset(visiting[rows], squares, members)
+                    scores = queries.take(visiting[rows], axis=0) @ targets
+                    best.add_result_subset(visiting[rows], scores, members)
         best.finalize()
         faiss.omp_set_num_threads(threads)
         return best.I
@@ -129,7 +129,7 @@ def build_index(points: Floats, n_jobs: int | None = None) -> NeighborIndex:
     points = np.ascontiguousarray(points, dtype=np.float32)
     if len(points) <= _EXACT_POINTS:
         return NeighborIndex(points)
-    sample = sample_rows(points, len(points) // 4)
+    sample = sample_rows(points, len(points) // 8)
     centers = sample_rows(sample, len(points) // _CELL_SIZE)
     for _ in range(2):
         cells = _members(build_index(centers)._search(sample, 1, n_jobs), len(centers))
@@ -141,19 +141,33 @@ def build_index(points: Floats, n_jobs: int | None = None) -> NeighborIndex:
 
 def _search_all(points: Floats, queries: Floats, k: int) -> Ints:
     """The k nearest points, by brute force; the nearest comes first."""
-    points = points.astype(np.float64)
-    targets = np.vstack([-2 * points.T, np.einsum("ij,ij->i", points, points)])
+    targets = _as_targets(points.astype(np.float64))
+    numbers, low_bits = np.arange(len(points)), 2 ** len(points).bit_length() - 1
     indices = np.empty((len(queries), k), dtype=np.int32)
-    for rows in row_blocks(len(queries), len(points), 2**17):
-        block = queries[rows]
-        scores = np.hstack([block, np.ones((len(block), 1))]) @ targets
+    for rows in row_blocks(len(queries), len(points), 2**16):
+        scores = _with_ones(queries[rows]) @ targets
         if k == 1:
             indices[rows, 0] = scores.argmin(axis=1)
             continue
-        nearest = scores.argpartition(k - 1, axis=1)[:, :k]
-        line = np.arange(len(block))[:, None]
-        indices[rows] = nearest[line, scores[line, nearest].argsort(axis=1)]
+        # Each score carries its column in its last bits: partition is far faster than argpartition.
+        bits = scores.view(np.int64)
+        bits &= ~low_bits
+        bits |= numbers
+        scores.partition(k - 1, axis=1)
+        indices[rows] = np.sort(scores[:, :k], axis=1).view(np.int64) & low_bits
     return indices
+
+
+def _as_targets(points: Floats) -> Floats:
+    """A matrix whose product with ``_with_ones(queries)`` ranks the points by distance."""
+    targets = np.empty((len(points), points.shape[1] + 1), dtype=points.dtype)
+    np.multiply(points, -2, out=targets[:, :-1])
+    targets[:, -1] = np.einsum("ij,ij->i", points, points)
+    return targets.T
+
+
+def _with_ones(queries: Floats) -> Floats:
+    return np.hstack([queries, np.ones((len(queries), 1), dtype=queries.dtype)])
 
 
 def _members(cells: Ints, n_cells: int) -> sp.csr_array:
@@ -165,13 +179,3 @@ def _members(cells: Ints, n_cells: int) -> sp.csr_array:
 
 def _row(matrix: sp.csr_array, row: int) -> Ints:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-
-
-def _lifted(points: Floats, rows: Ints, center: Floats, side: int) -> Floats:
-    """Append |x|² and 1, in opposite orders on the two sides, so that a product is a distance."""
-    local = points.take(rows, axis=0)
-    local -= center  # float32 keeps its digits only near the origin
-    lifted = np.ones((len(rows), points.shape[1] + 2), dtype=np.float32)
-    lifted[:, :-2] = local
-    lifted[:, side - 2] = np.einsum("ij,ij->i", local, local)
-    return lifted

@@ -1,9 +1,16 @@
 """The one sparse solver."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.csgraph import breadth_first_order
 
-from ..core import Floats, History, Mask
+from ..core import Floats, History, Ints, Mask
+from ._blocks import sample_rows
+
+_FEW_ROWS = 3000
+_MOST_PATCHES = 1500
 
 
 def solve(
@@ -44,35 +51,105 @@ def solve(
            [-1.]])
     """
     history = History() if history is None else history
-    tiny = np.finfo(targets.dtype).tiny
     # Scaling the system to a unit diagonal is Jacobi's preconditioner, paid for once.
     diagonal = matrix.diagonal().astype(targets.dtype)
-    scales = 1 / np.sqrt(np.where(diagonal > 0, diagonal, np.inf))
+    roots = np.sqrt(np.maximum(diagonal, 0))
+    scales = 1 / np.where(roots > 0, roots, np.inf)
     entries = matrix.data * np.repeat(scales, np.diff(matrix.indptr)) * scales[matrix.indices]
     matrix = sp.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape, targets.dtype)
-    held = (np.empty(0, dtype=int),) if free is None else np.nonzero(~free)
-    held = held if free is not None and free.shape == targets.shape else held[:1]
-    residual = np.multiply(targets, scales[:, None], order="C")
+    targets = np.multiply(targets, scales[:, None], order="C")
+    free = np.ones((len(targets), 1), dtype=bool) if free is None else free
+    if len(targets) <= _FEW_ROWS:
+        return _iterate(matrix, targets, free, np.copy, tol, max_iter, history) * scales[:, None]
+    # Putting each patch's rows side by side also spares the cache.
+    patches = _patches(matrix)
+    order = patches.argsort(kind="stable")
+    places = np.empty(len(order), dtype=matrix.indices.dtype)
+    places[order] = np.arange(len(order))
+    matrix = matrix[order]
+    matrix.indices = places[matrix.indices]
+    shift = _patch_preconditioner(matrix, patches[order], (roots * free.any(axis=1))[order])
+    solution = _iterate(matrix, targets[order], free[order], shift, tol, max_iter, history)
+    return solution[places] * scales[:, None]
+
+
+def _iterate(
+    matrix: sp.csr_array,
+    residual: Floats,
+    free: Mask,
+    precondition: Callable[[Floats], Floats],
+    tol: float,
+    max_iter: int,
+    history: History,
+) -> Floats:
+    """Conjugate gradients, with its own step for each column."""
+    tiny = np.finfo(residual.dtype).tiny
+    held = np.nonzero(~free)[: 1 if free.shape[1] == 1 else 2]
     residual[held] = 0
-    solution, direction = np.zeros_like(residual), residual.copy()
-    squares = _dots(residual, residual)
-    initial = np.maximum(squares, tiny)
+    solution, direction = np.zeros_like(residual), precondition(residual)
+    direction[held] = 0
+    sizes = _dots(residual, direction)
+    initial = np.maximum(sizes, tiny)
+    # A column that has converged rests, or rounding would drive it off again.
+    active = sizes > 0
     for _ in range(max_iter):
         image = matrix @ direction
         image[held] = 0
-        # A column that has converged rests, or rounding would drive it off again.
-        step = (squares > tol**2 * initial) * squares / np.maximum(_dots(direction, image), tiny)
-        image *= step
-        residual -= image
+        curvature = _dots(direction, image)
+        step = sizes / np.where(active & (curvature > 0), curvature, np.inf)
+        residual -= np.multiply(image, step, out=image)
         solution += np.multiply(direction, step, out=image)
-        previous, squares = squares, _dots(residual, residual)
-        history.record(residual=float(np.sqrt((squares / initial).max())))
-        if (squares <= tol**2 * initial).all():
+        image = precondition(residual)
+        image[held] = 0
+        previous, sizes = sizes, _dots(residual, image)
+        history.record(residual=float(abs(sizes / initial).max()) ** 0.5)
+        active = sizes > tol**2 * initial
+        if not active.any():
             history.stop_reason = "converged"
             break
-        direction *= (step > 0) * squares / np.maximum(previous, tiny)
-        direction += residual
-    return solution * scales[:, None]
+        direction *= sizes / np.where(active, previous, np.inf)
+        direction += image
+    return solution
+
+
+def _patches(matrix: sp.csr_array) -> Ints:
+    """Number each row by the seed row that the fewest edges lead to; 0 if none does."""
+    n = matrix.shape[0]
+    seeds = sample_rows(np.arange(n, dtype=np.int32), min(int(3 * n**0.5), _MOST_PATCHES))
+    # One search from an extra row, linked to every seed, grows all the patches together.
+    starts = np.append(matrix.indptr, np.int32(matrix.nnz + len(seeds)))
+    ends = np.append(matrix.indices, seeds)
+    rooted = sp.csr_array((np.ones(len(ends)), ends, starts), shape=(n + 1, n + 1))
+    parents = breadth_first_order(rooted, n)[1][:n]
+    parents = np.where((parents < 0) | (parents == n), np.arange(n), parents)
+    while not np.array_equal(parents, higher := parents[parents]):
+        parents = higher
+    numbers = np.zeros(n, dtype=np.int16)
+    numbers[seeds] = 1 + np.arange(len(seeds))
+    return numbers[parents]
+
+
+def _patch_preconditioner(
+    matrix: sp.csr_array, patches: Ints, profile: Floats
+) -> Callable[[Floats], Floats]:
+    """Add the exact solution among functions that are flat on each patch.
+
+    Alone, conjugate gradients carries a label only one edge further with each step.
+    """
+    spread = sp.csr_array((profile, patches, np.arange(len(patches) + 1, dtype=np.int32)))
+    gather = spread.T.tocsr()
+    coarse = (gather @ matrix @ spread).toarray().astype(np.float64)
+    masses = (gather @ profile).astype(np.float64)
+    # The ridge covers a Laplacian's null space, and the rounding of float32.
+    inverse = np.linalg.inv(coarse + np.diag(np.where(masses > 0, 1e-5 * masses, 1)))
+    inverse = inverse.astype(matrix.dtype)
+
+    def precondition(residual: Floats) -> Floats:
+        shifted = spread @ (inverse @ (gather @ residual))
+        shifted += residual
+        return shifted
+
+    return precondition
 
 
 def _dots(left: Floats, right: Floats) -> Floats:

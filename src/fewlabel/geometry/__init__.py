@@ -1,13 +1,16 @@
 """Points, neighbors, graphs, kernels and solvers: the work that does not depend on labels."""
 
 from ._blocks import map_threads, row_blocks, sample_rows
+from ._deformed import DeformedKernel, contrast, deform_kernel, manifold_rows, margin_probabilities
 from ._graph import NeighborGraph, Neighborhoods, first_equal_rows, laplacian, neighbor_graph
+from ._hessian import hessian_energy
 from ._kernels import KernelMap, landmark_map, rbf_gamma, rbf_kernel
 from ._neighbors import NeighborIndex, Neighbors, build_index
 from ._reduction import Reduction, fit_reduction
 from ._solver import solve
 
 __all__ = [
+    "DeformedKernel",
     "KernelMap",
     "NeighborGraph",
     "NeighborIndex",
@@ -15,11 +18,16 @@ __all__ = [
     "Neighbors",
     "Reduction",
     "build_index",
+    "contrast",
+    "deform_kernel",
     "first_equal_rows",
     "fit_reduction",
+    "hessian_energy",
     "landmark_map",
     "laplacian",
+    "manifold_rows",
     "map_threads",
+    "margin_probabilities",
     "neighbor_graph",
     "rbf_gamma",
     "rbf_kernel",

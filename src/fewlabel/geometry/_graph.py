@@ -124,7 +124,7 @@ def first_equal_rows(points: Floats) -> Ints:
     return firsts[groups].astype(np.int32)
 
 
-def laplacian(weights: sp.csr_array, normalized: bool = False) -> sp.csr_array:
+def laplacian(weights: sp.csr_array, normalized: bool = False, shift: float = 0.0) -> sp.csr_array:
     """Return ``D - W``, or ``I - D^-½ W D^-½`` if normalized. A row with no edge is all zeros.
 
     Parameters
@@ -133,6 +133,8 @@ def laplacian(weights: sp.csr_array, normalized: bool = False) -> sp.csr_array:
         Symmetric weights W, whose row sums are D.
     normalized : bool, default=False
         Which of the two forms to return.
+    shift : float, default=0.0
+        Adds this many times D, or I if normalized.
 
     Returns
     -------
@@ -147,7 +149,10 @@ def laplacian(weights: sp.csr_array, normalized: bool = False) -> sp.csr_array:
     """
     degrees = weights @ np.ones(weights.shape[0], dtype=weights.dtype)
     steps = np.arange(len(degrees) + 1, dtype=weights.indices.dtype)
-    matrix = sp.csr_array((degrees, steps[:-1], steps), shape=weights.shape) - weights
+    matrix = (
+        sp.csr_array((degrees * (1 + float(shift)), steps[:-1], steps), shape=weights.shape)
+        - weights
+    )
     if normalized:
         roots = np.sqrt(degrees)
         matrix.data /= np.repeat(roots, np.diff(matrix.indptr)) * roots[matrix.indices]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import Floats
+from ..core import Floats, require_memory
 from ._blocks import row_blocks, sample_rows
 
 
@@ -77,6 +77,8 @@ def landmark_map(points: Floats, n_landmarks: int = 500, gamma: float | None = N
     """
     gamma = rbf_gamma(points) if gamma is None else float(gamma)
     landmarks = sample_rows(points, n_landmarks)
+    what = f"The kernel of {len(landmarks):,} landmarks"
+    require_memory(32 * len(landmarks) ** 2, what, "Lower n_landmarks.")
     precise = landmarks.astype(np.float64)
     values, vectors = np.linalg.eigh(rbf_kernel(precise, precise, gamma))
     kept = np.flatnonzero(values > 10 * np.finfo(points.dtype).eps * values[-1])[::-1]

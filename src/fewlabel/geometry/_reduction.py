@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..core import Floats, Matrix, column_scales, scale_columns
+from ..core import Floats, Matrix, column_scales, require_memory, scale_columns
 from ._blocks import row_blocks, sample_rows
 
 _SAMPLE_ROWS = 20_000
@@ -35,6 +35,7 @@ class Reduction:
             shift = ((self.center / self.scales) @ self.axes).astype(np.float32)
             return _scaled_sparse(X, self.scales) @ self.axes - shift
         width = X.shape[1] if self.axes is None else self.axes.shape[1]
+        require_memory(4 * X.shape[0] * width, "A dense copy of X", "Lower n_components.")
         points = np.empty((X.shape[0], width), dtype=np.float32)
         for rows in row_blocks(*X.shape):
             block = _standardized(X[rows], self.center, self.scales)

@@ -1,12 +1,12 @@
 """The one sparse solver."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order
 
-from ..core import Floats, History, Ints, Mask
+from ..core import Floats, History, Ints, Mask, progress
 from ._blocks import sample_rows
 
 _FEW_ROWS = 3000
@@ -20,6 +20,7 @@ def solve(
     tol: float = 1e-4,
     max_iter: int = 1000,
     history: History | None = None,
+    title: str = "",
 ) -> Floats:
     """Solve ``matrix @ x = targets`` for all columns at once, by conjugate gradients.
 
@@ -38,6 +39,8 @@ def solve(
         The most steps.
     history : History, default=None
         Receives the largest ``residual`` of each step, and why the steps ended.
+    title : str, default=""
+        If given, the steps show as a progress bar of that name.
 
     Returns
     -------
@@ -59,8 +62,9 @@ def solve(
     matrix = sp.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape, targets.dtype)
     targets = np.multiply(targets, scales[:, None], order="C")
     free = np.ones((len(targets), 1), dtype=bool) if free is None else free
+    steps = progress(range(max_iter), title, bool(title))
     if len(targets) <= _FEW_ROWS:
-        return _iterate(matrix, targets, free, np.copy, tol, max_iter, history) * scales[:, None]
+        return _iterate(matrix, targets, free, np.copy, tol, steps, history) * scales[:, None]
     # Putting each patch's rows side by side also spares the cache.
     patches = _patches(matrix)
     order = patches.argsort(kind="stable")
@@ -69,7 +73,7 @@ def solve(
     matrix = matrix[order]
     matrix.indices = places[matrix.indices]
     shift = _patch_preconditioner(matrix, patches[order], (roots * free.any(axis=1))[order])
-    solution = _iterate(matrix, targets[order], free[order], shift, tol, max_iter, history)
+    solution = _iterate(matrix, targets[order], free[order], shift, tol, steps, history)
     return solution[places] * scales[:, None]
 
 
@@ -79,7 +83,7 @@ def _iterate(
     free: Mask,
     precondition: Callable[[Floats], Floats],
     tol: float,
-    max_iter: int,
+    steps: Iterable[int],
     history: History,
 ) -> Floats:
     """Conjugate gradients, with its own step for each column."""
@@ -92,7 +96,7 @@ def _iterate(
     initial = np.maximum(sizes, tiny)
     # A column that has converged rests, or rounding would drive it off again.
     active = sizes > 0
-    for _ in range(max_iter):
+    for _ in steps:
         image = matrix @ direction
         image[held] = 0
         curvature = _dots(direction, image)

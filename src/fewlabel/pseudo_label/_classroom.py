@@ -1,14 +1,17 @@
 """What a source of learners and a teaching rule work with."""
 
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..core import UNLABELED, Floats, Ints, Table, class_shares, seeded_clone
+from ._discriminant import Discriminant
+from ._encoding import Encoding, WordWeighting, choose_encoding
 from ._learner import Learner
 from ._lesson import Lesson
-from ._shortcuts import Rows
+from ._rows import Rows
 
 Teaching: TypeAlias = Generator[Sequence[Lesson | None], None, str]
 """A rule at work. Each round it yields a lesson for each learner, or None to leave that learner as
@@ -53,20 +56,28 @@ class Classroom:
         self.rows = Rows(X, self.n_classes)
 
     def enroll(
-        self, estimator: Any, view: Any = None, sample: Ints | None = None, features: Table = None
+        self,
+        estimator: Any,
+        view: Any = None,
+        sample: Ints | None = None,
+        features: Table = None,
+        encode: bool = False,
     ) -> Learner:
         """Make a learner from a seeded copy of a classifier.
 
         Parameters
         ----------
-        estimator : classifier
-            Any classifier or pipeline. One of this library's sees the unlabeled rows too.
+        estimator : classifier or None
+            Any classifier or pipeline. One of this library's sees the unlabeled rows too. None is
+            the default learner: naive Bayes on words, or else a shrunken linear discriminant.
         view : column selector, default=None
             The columns that it sees; all by default.
         sample : ndarray, default=None
             The labeled rows that it trains on, with repeats if wanted; all by default.
         features : array-like of length n_samples, default=None
             What it sees in place of X.
+        encode : bool, default=False
+            Whether it sees standardized columns or weighted words, as the default learner does.
 
         Returns
         -------
@@ -74,7 +85,13 @@ class Classroom:
             Not fitted yet.
         """
         rows = self.rows if features is None else Rows(features, self.n_classes)
-        learner = rows.learner(seeded_clone(estimator, self.rng), view)
+        encoding = None
+        if encode or estimator is None:
+            is_whole = view is None and features is None
+            encoding = self._encoding if is_whole else choose_encoding(rows.columns(view))
+        if estimator is None:
+            estimator = Discriminant(words=isinstance(encoding, WordWeighting))
+        learner = rows.learner(seeded_clone(estimator, self.rng), view, encoding)
         sample = self.labeled if sample is None else sample
         learner.given = self.weighted(Lesson(sample, self.codes[sample]))
         return learner
@@ -92,6 +109,10 @@ class Classroom:
         if size is None or size >= len(self.unlabeled):
             return self.unlabeled
         return np.sort(self.rng.choice(self.unlabeled, size, replace=False))
+
+    @cached_property
+    def _encoding(self) -> Encoding:
+        return choose_encoding(self.X)
 
     def weighted(self, lesson: Lesson) -> Lesson:
         """Multiply a lesson's weights by the user's."""

@@ -26,8 +26,8 @@ _LEAST_PROBABILITY = 1e-12
 class Learner:
     """One classifier of a classroom, made by ``Classroom.enroll``.
 
-    Its opinions take positions in X. Those on all rows are kept until it learns again, so treat
-    them as read-only.
+    Its opinions take positions in X. Those on all rows, and its last votes, are kept until it
+    learns again, so treat them and the positions as read-only.
 
     Attributes
     ----------
@@ -37,6 +37,8 @@ class Learner:
         All rows, as this learner sees them.
     view : column selector or None
         The columns that ``X`` was cut from.
+    encoding : object or None
+        What freed those columns of their units, for a default learner.
     given : Lesson
         The truly labeled rows that it always trains on.
     lesson : Lesson
@@ -48,11 +50,17 @@ class Learner:
         self.X = X
         self.n_classes = n_classes
         self.view: Any = None
+        self.encoding: Any = None
         self.given = Lesson()
         self.lesson = Lesson()
         self.has_learned = False
         self._probabilities: Floats | None = None
         self._votes: Ints | None = None
+        self._voted_rows: Ints | None = None
+
+    def give(self, given: Lesson) -> None:
+        """Replace the truly labeled rows, from its next fit on."""
+        self.given, self.has_learned = given, False
 
     def learn(self, lesson: Lesson) -> None:
         """Fit on the given labels and ``lesson``, which replaces the last one."""
@@ -65,25 +73,30 @@ class Learner:
         """The probability of each class, for some rows or all."""
         if self._probabilities is None:
             if self._are_few(rows):
-                return self._score(self._take(rows))
+                return self._score(self.take(rows))
             self._probabilities = self._score(self.X)
         return self._probabilities if rows is None else self._probabilities[rows]
 
     def log_probabilities(self, rows: Ints | None = None) -> Floats:
         """Their logarithms, up to a constant for each row. For naive Bayes they never saturate."""
         if hasattr(self.estimator, "predict_joint_log_proba"):
-            logs = self.estimator.predict_joint_log_proba(self._take(rows))
+            logs = self.estimator.predict_joint_log_proba(self.take(rows))
             if logs.shape[1] == self.n_classes:
                 return logs
         return np.log(np.maximum(self.probabilities(rows), _LEAST_PROBABILITY), dtype=np.float64)
 
     def votes(self, rows: Ints | None = None) -> Ints:
         """The most probable class, for some rows or all."""
-        if self._votes is None:
-            if self._are_few(rows):
-                return self._vote(rows)
-            self._votes = self._vote(None)
-        return self._votes if rows is None else self._votes[rows]
+        if self._votes is None or not (self._voted_rows is None or self._voted_rows is rows):
+            self._voted_rows = rows if self._are_few(rows) else None
+            self._votes = self._vote(self._voted_rows)
+        return self._votes if rows is self._voted_rows else self._votes[rows]
+
+    def take(self, rows: Ints | None) -> Table:
+        """Some rows as it sees them, or all."""
+        if rows is not None and type(self.X) is np.ndarray and self.X.flags.c_contiguous:
+            return self.X.take(rows, axis=0)  # several times as fast as indexing, on short rows
+        return self.X if rows is None else take_rows(self.X, rows)
 
     def _fit(self, lesson: Lesson) -> None:
         training = self.given + lesson
@@ -94,7 +107,7 @@ class Learner:
             return
         if training.labels.ndim == 2:
             training = training.hardened(by_weights=accepts_weights(self.estimator))
-        self._fit_rows(self._take(training.rows), training.labels, training.weights)
+        self._fit_rows(self.take(training.rows), training.labels, training.weights)
 
     def _fit_rows(self, X: Table, codes: Ints, weights: Floats | None) -> None:
         fit_learner(self.estimator, X, codes, weights)
@@ -104,9 +117,6 @@ class Learner:
 
     def _vote(self, rows: Ints | None) -> Ints:
         return self.probabilities(rows).argmax(axis=1)
-
-    def _take(self, rows: Ints | None) -> Table:
-        return self.X if rows is None else take_rows(self.X, rows)
 
     def _are_few(self, rows: Ints | None) -> bool:
         """Whether copying these rows out costs less than scoring all of them."""

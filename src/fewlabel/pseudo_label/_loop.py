@@ -25,7 +25,7 @@ from ._classroom import Classroom, Teaching
 from ._combine import average
 from ._learner import Learner
 from ._lesson import Lesson
-from ._shortcuts import Rows
+from ._rows import Rows
 
 
 class PseudoLabelClassifier(WrappingClassifier):
@@ -41,6 +41,8 @@ class PseudoLabelClassifier(WrappingClassifier):
         The fitted learners. Their classes are positions in ``classes_``.
     views_ : list
         The columns of each learner, or None for all.
+    encodings_ : list
+        What frees those columns of their units for a default learner, or None.
     labeled_iter_ : ndarray of shape (n_samples,)
         The round in which each row was first taught: 0 for a given label, -1 for never.
     history_ : History
@@ -80,6 +82,7 @@ class PseudoLabelClassifier(WrappingClassifier):
             self._conclude(room)
             self.estimators_ = [learner.estimator for learner in room.learners]
             self.views_ = [learner.view for learner in room.learners]
+            self.encodings_ = [learner.encoding for learner in room.learners]
             return self.combine(room.learners)
 
     def _run_rounds(self, room: Classroom) -> None:
@@ -124,7 +127,8 @@ class PseudoLabelClassifier(WrappingClassifier):
 
     def _learners_on(self, X: Table) -> Iterator[Learner]:
         """The fitted learners, facing new rows."""
-        return map(Rows(X, len(self.classes_)).learner, self.estimators_, self.views_)
+        rows = Rows(X, len(self.classes_))
+        return map(rows.learner, self.estimators_, self.views_, self.encodings_)
 
     def _predict_proba(self, X: Table) -> Floats:
         return self.combine(self._learners_on(X))

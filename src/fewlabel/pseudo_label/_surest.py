@@ -1,20 +1,35 @@
 """Blum and Mitchell's rule: each learner labels the rows that it is surest of, for everyone."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
-from ..core import UNLABELED, Floats, Ints
+from ..core import UNLABELED, Floats, Ints, Mask
 from ._classroom import Classroom, Teaching
+from ._discriminant import TINY
 from ._lesson import Lesson
+
+# From a pool of rows and the lesson so far to new labels, whose rows are positions in the pool.
+Picker: TypeAlias = Callable[[Ints, Lesson], Lesson]
+# From the lesson so far and new labels to the mask of those that may join it.
+Screen: TypeAlias = Callable[[Lesson, Lesson], Mask]
+
+N_ROUNDS = 6
+# The rows that no learner is sure of are left out to the end.
+_REACH = 0.8
+_IMAGINED_LABELS = 5
+_PREDICTED_SHARE = 0.3
 
 
 def share_surest(
     room: Classroom,
     per_class: Ints | None = None,
     pool_size: int | None = None,
-    n_rounds: int = 10,
+    n_rounds: int = N_ROUNDS,
+    combine: Callable[..., Floats] | None = None,
 ) -> Teaching:
     """Let each learner add its surest rows of each class to one shared lesson, for good.
 
@@ -25,55 +40,94 @@ def share_surest(
     room : Classroom
         The learners and their data.
     per_class : ndarray of shape (n_classes,), default=None
-        The rows that a learner picks in a round. By default they follow the labels' class shares,
-        and grow by a constant factor so as to take up most unlabeled rows in ``n_rounds``.
+        The rows that a learner picks in a round. By default they follow the estimated class
+        shares, and grow by a constant factor so as to take up most unlabeled rows in ``n_rounds``.
     pool_size : int, default=None
         Pick among this many random rows, topped up after each round; by default among all.
-    n_rounds : int, default=10
+    n_rounds : int, default=6
         The length of the default schedule.
+    combine : callable, default=None
+        If given, such as ``average``, the learners pick as one committee.
 
-    Yields
-    ------
-    list of Lesson
-        The same lesson for every learner.
+    Returns
+    -------
+    Teaching
+        The rule, which gives every learner the same lesson.
     """
+
+    def pick(quota: Ints, pool: Ints, lesson: Lesson) -> Lesson:
+        if combine is not None:
+            return surest([np.log(combine(room.learners, pool) + TINY)], quota)
+        return surest((learner.log_probabilities(pool) for learner in room.learners), quota)
+
+    n_pickers = 1 if combine else len(room.learners)
+    schedule = quotas(room, per_class, n_rounds, n_pickers)
+    return accumulate(room, (partial(pick, quota) for quota in schedule), pool_size)
+
+
+def accumulate(
+    room: Classroom,
+    pickers: Iterable[Picker],
+    pool_size: int | None = None,
+    screen: Screen | None = None,
+) -> Teaching:
+    """Move each round's picks from the pool into one shared lesson."""
     waiting = room.rng.permutation(room.unlabeled)
     lesson = Lesson()
-    quotas = growing_quotas(room, n_rounds) if per_class is None else itertools.repeat(per_class)
-    for quota in quotas:
+    for pick in pickers:
         pool = waiting[:pool_size]
         if not len(pool):
             return "every row is labeled"
-        picks = [surest(each.log_probabilities(pool), quota) for each in room.learners]
-        labels = uncontested(picks, len(pool))
-        chosen = np.flatnonzero(labels != UNLABELED)
-        if not len(chosen):
-            return "the learners agree on no row to add"
-        lesson += Lesson(pool[chosen], labels[chosen])
-        waiting = np.delete(waiting, chosen)
-        yield [lesson] * len(room.learners)
+        picks = pick(pool, lesson)
+        news = Lesson(pool[picks.rows], picks.labels)
+        waiting = np.delete(waiting, picks.rows)
+        if news and screen is not None:
+            passed = screen(lesson, news)
+            waiting, news = np.concatenate([waiting, news.rows[~passed]]), news[passed]
+        if not news and (not picks or len(pool) == len(waiting)):
+            return "no further row qualifies"
+        lesson += news
+        yield [lesson if news else None] * len(room.learners)
     return "the schedule is complete"
 
 
-def growing_quotas(room: Classroom, n_rounds: int, reach: float = 0.8) -> Iterator[Ints]:
-    """Rows a class for each learner, such that the labeled set grows by a constant factor."""
-    start = len(room.labeled)
-    sizes = np.geomspace(start, start + reach * len(room.unlabeled), n_rounds + 1)
-    for step in np.diff(sizes):
-        yield np.ceil(room.shares * step / len(room.learners)).astype(np.intp)
+def quotas(
+    room: Classroom, per_class: Ints | None, n_rounds: int, n_pickers: int = 1
+) -> Iterator[Ints]:
+    """Each round's rows a class: as given, or such that the labeled set grows geometrically."""
+    if per_class is not None:
+        return itertools.repeat(per_class)
+    start, shares = len(room.labeled), estimate_shares(room)
+    steps = np.diff(np.geomspace(start, start + _REACH * len(room.unlabeled), n_rounds + 1))
+    return iter(np.ceil(np.outer(steps, shares) / n_pickers).astype(np.intp))
 
 
-def surest(logs: Floats, quota: Ints) -> Lesson:
-    """For each class, the ``quota`` rows of ``logs`` in which it leads by most or trails by least."""
-    if quota.sum() > len(logs):
-        quota = np.ceil(quota * len(logs) / quota.sum()).astype(np.intp)
-    chosen = [top(leads, size) for leads, size in zip(class_leads(logs), quota, strict=True)]
-    return Lesson(np.concatenate(chosen), np.repeat(np.arange(len(quota)), list(map(len, chosen))))
+def estimate_shares(room: Classroom) -> Floats:
+    """Few labels give noisy class shares, so smooth them and mix in the learners' predictions."""
+    counts = room.shares * len(room.labeled) + _IMAGINED_LABELS
+    rows = room.pool(1000)
+    votes = sum(learner.log_probabilities(rows) for learner in room.learners)
+    predicted = np.bincount(np.argmax(votes, axis=1), minlength=room.n_classes) / len(rows)
+    return (1 - _PREDICTED_SHARE) * counts / counts.sum() + _PREDICTED_SHARE * predicted
+
+
+def surest(opinions: Iterable[Floats], quota: Ints) -> Lesson:
+    """By each array of log-probabilities, the ``quota`` rows in which each class stands best."""
+    rows, labels = [], []
+    for logs in opinions:
+        sizes = quota
+        leads = class_leads(logs)
+        # Among the last few rows every class would pick the same ones, and none would be added.
+        if quota.sum() >= len(logs):
+            sizes = np.minimum(quota, (leads >= 0).sum(axis=1))
+        rows += map(top, leads, sizes)
+        labels.append(np.repeat(np.arange(len(quota)), sizes))
+    return _uncontested(np.concatenate(rows), np.concatenate(labels))
 
 
 def class_leads(logs: Floats) -> Floats:
     """By class and row, the log-odds against the best other class. Probabilities would saturate."""
-    logs = np.ascontiguousarray(logs.T)  # with few classes, numpy is much faster this way round
+    logs = np.ascontiguousarray(logs.T)
     best, second = logs[0], np.full_like(logs[0], -np.inf)
     for scores in logs[1:]:
         second = np.maximum(second, np.minimum(best, scores))
@@ -88,10 +142,10 @@ def top(scores: Floats, size: int) -> Ints:
     return np.argpartition(-scores, size)[:size]
 
 
-def uncontested(picks: list[Lesson], n_rows: int) -> Ints:
-    """The label of each row that was picked for one class only, and -1 for the others."""
-    every = sum(picks, Lesson())
-    labels = np.full(n_rows, UNLABELED)
-    labels[every.rows] = every.labels
-    labels[every.rows[labels[every.rows] != every.labels]] = UNLABELED
-    return labels
+def _uncontested(rows: Ints, labels: Ints) -> Lesson:
+    """Each row once, unless it was picked for two classes."""
+    agreed = np.full(rows.max(initial=0) + 1, UNLABELED)
+    agreed[rows] = labels
+    agreed[rows[agreed[rows] != labels]] = UNLABELED
+    kept = np.flatnonzero(agreed != UNLABELED)
+    return Lesson(kept, agreed[kept])

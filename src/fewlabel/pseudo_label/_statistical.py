@@ -1,0 +1,184 @@
+"""Two algorithms that teach each other region by region."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from ..core import Floats, Ints, Seed, count, fraction
+from ._classroom import Classroom, Teaching
+from ._guards import until_alike
+from ._judging import Bounds, deal_folds, held_out_hits, worth
+from ._learner import Learner
+from ._lesson import Lesson
+from ._loop import PseudoLabelClassifier
+from ._settings import POOL_SIZE, draw_pool
+from ._sources import on_algorithms
+
+
+class Standing(NamedTuple):
+    """A learner's cross-validated accuracy, over all and in each of its cells."""
+
+    overall: Bounds
+    by_cell: Bounds
+
+
+class StatisticalCoLearning(PseudoLabelClassifier):
+    """Two algorithms teach each other where they are reliable (Goldman and Zhou, 2000).
+
+    Each learner divides the rows into cells: a tree's leaves, or else its predicted classes. It
+    labels a cell for the other if cross-validation shows that it may be the more accurate there,
+    and the new rows outweigh the noise that they bring. The tests are cautious: with few labels
+    little is taught. A row is predicted by the learner that is more accurate, over all or in the
+    row's cell. The method is reconstructed: the paper's full text was not available.
+
+    Parameters
+    ----------
+    estimators : list of two classifiers, default=None
+        Different algorithms. By default a decision tree, and naive Bayes on words or else a
+        shrunken linear discriminant.
+    cv : int, default=10
+        The folds in which the labels test each learner, in every round.
+    pool_size : int, "auto" or None, default="auto"
+        The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
+        is all.
+    min_disagreement : float or None, default=0.01
+        Stop when the learners differ on a smaller share of the rows: see
+        ``pseudo_label.until_alike``. The paper has no such stop.
+    max_iter : int or None, default=30
+        The most rounds. With 0 only the labels are used.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the pool and the classifiers.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    reliabilities_ : list of ndarray
+        For each learner and cell, the better of its accuracy there and over all.
+        ``pseudo_label.PseudoLabelClassifier`` lists the other attributes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, truth = load_iris(return_X_y=True)
+    >>> y = np.where(np.arange(150) % 5 == 0, truth, -1)
+    >>> StatisticalCoLearning(random_state=0).fit(X, y).score(X, truth) > 0.85
+    True
+    """
+
+    _parameter_constraints: dict[str, list[Any]] = {
+        "estimators": [list, tuple, None],
+        "cv": [count(2)],
+        "pool_size": POOL_SIZE,
+        "min_disagreement": [fraction(), None],
+    }
+
+    def __init__(
+        self,
+        estimators: list[Any] | None = None,
+        *,
+        cv: int = 10,
+        pool_size: int | str | None = "auto",
+        min_disagreement: float | None = 0.01,
+        max_iter: int | None = 30,
+        random_state: Seed = None,
+        verbose: bool = False,
+    ) -> None:
+        self.estimators = estimators
+        self.cv = cv
+        self.pool_size = pool_size
+        self.min_disagreement = min_disagreement
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def recruit(self, room: Classroom) -> list[Learner]:
+        """One learner for each algorithm."""
+        if self.estimators is None:
+            return [room.enroll(None), room.enroll(DecisionTreeClassifier(), encode=True)]
+        if len(self.estimators) != 2:
+            raise ValueError(
+                f"estimators must list two classifiers, not {len(self.estimators)}. "
+                "DemocraticCoLearning takes more."
+            )
+        return on_algorithms(room, self.estimators)
+
+    def teach(self, room: Classroom) -> Teaching:
+        """Each learner labels for the other the cells that pass both tests."""
+        pool = draw_pool(room, self.pool_size)
+        return until_alike(room, self._swap_cells(room, pool), self.min_disagreement, rows=pool)
+
+    def combine(self, learners: Iterable[Learner]) -> Floats:
+        """Follow the learner that is more reliable for the row."""
+        one, other = pair = list(learners)
+        first, second = (
+            by_cell[_cells(learner, None)]
+            for learner, by_cell in zip(pair, self.reliabilities_, strict=True)
+        )
+        return np.where((first >= second)[:, None], one.probabilities(), other.probabilities())
+
+    def _swap_cells(self, room: Classroom, pool: Ints) -> Teaching:
+        folds = deal_folds(room, self.cv)
+        lessons, n_wrong = [Lesson(), Lesson()], [0.0, 0.0]
+        standings = [_standing(learner, folds) for learner in room.learners]
+        while True:
+            taught: list[Lesson | None] = [None, None]
+            for pupil, teacher in ((0, 1), (1, 0)):
+                rows = pool[~np.isin(pool, lessons[pupil].rows)]
+                cells = _cells(room.learners[teacher], rows)
+                held = len(room.labeled) + len(lessons[pupil])
+                chosen, n_wrong[pupil] = choose_cells(
+                    cells,
+                    standings[teacher].by_cell,
+                    standings[pupil].overall,
+                    held,
+                    n_wrong[pupil],
+                )
+                if len(rows := rows[np.isin(cells, chosen)]):
+                    lessons[pupil] += Lesson(rows, room.learners[teacher].votes(rows))
+                    taught[pupil] = lessons[pupil]
+            if not any(taught):
+                return "no cell passes the tests"
+            yield taught
+            for i in np.flatnonzero([bool(lesson) for lesson in taught]):
+                standings[i] = _standing(room.learners[i], folds)
+
+    def _conclude(self, room: Classroom) -> None:
+        folds = deal_folds(room, self.cv)
+        standings = [_standing(learner, folds) for learner in room.learners]
+        self.reliabilities_ = [np.maximum(s.by_cell.middle, s.overall.middle) for s in standings]
+
+    def _wraps_own_learner(self) -> bool:
+        return self.estimators is None
+
+
+def choose_cells(
+    cells: Ints, teacher: Bounds, pupil: Bounds, n_held: int, n_wrong: float
+) -> tuple[list[int], float]:
+    """The cells to teach, the most reliable first; and the mistakes that the pupil then holds."""
+    sizes = np.bincount(cells, minlength=len(teacher.low))
+    candidates = np.flatnonzero((sizes > 0) & (teacher.high > pupil.low))
+    chosen = []
+    for cell in candidates[np.argsort(-teacher.low[candidates], kind="stable")]:
+        after = n_held + sizes[cell], n_wrong + (1 - teacher.low[cell]) * sizes[cell]
+        if worth(*after) > worth(n_held, n_wrong):
+            n_held, n_wrong = after
+            chosen.append(cell)
+    return chosen, n_wrong
+
+
+def _standing(learner: Learner, folds: Ints) -> Standing:
+    tested = folds >= 0
+    hits, cells = held_out_hits(learner, folds)[tested], _cells(learner, learner.given.rows)[tested]
+    tree = getattr(learner.estimator, "tree_", None)
+    n_cells = learner.n_classes if tree is None else tree.node_count
+    by_cell = Bounds.of(np.bincount(cells, hits, n_cells), np.bincount(cells, minlength=n_cells))
+    return Standing(Bounds.of(hits.sum(), len(hits)), by_cell)
+
+
+def _cells(learner: Learner, rows: Ints | None) -> Ints:
+    if hasattr(learner.estimator, "tree_") and (rows is None or len(rows)):
+        return learner.estimator.apply(learner.take(rows))
+    return learner.votes(rows)

@@ -20,7 +20,7 @@ class LabelSpreading(GraphClassifier):
 
     Parameters
     ----------
-    alpha : float, default=0.8
+    alpha : float, default=0.9
         How much of a row's score comes from its neighbors. The paper uses 0.99.
     affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
         The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
@@ -67,7 +67,7 @@ class LabelSpreading(GraphClassifier):
     def __init__(
         self,
         *,
-        alpha: float = 0.8,
+        alpha: float = 0.9,
         affinity: Any = "knn",
         n_neighbors: int = 10,
         gamma: float | None = None,

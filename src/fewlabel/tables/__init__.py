@@ -1,5 +1,48 @@
-"""Files and frames as matrices."""
+"""Files and frames as matrices, and labels back into files."""
 
+from ._cells import as_text
 from ._encoder import Block, LeftOutWarning, TableEncoder, describe_left_out
+from ._features import find_data_rows, read_features
+from ._files import check_table_output, check_writable, read_sheet, staged, write_sheet
+from ._results import (
+    STATUSES,
+    SUGGESTED,
+    earlier_results,
+    require_free_names,
+    result_columns,
+    result_names,
+    spread_rows,
+    tally,
+)
+from ._sheet import ReadOptions, Sheet, counted, listed, name_key
+from ._target import LabelRule, count_spellings
 
-__all__ = ["Block", "LeftOutWarning", "TableEncoder", "describe_left_out"]
+__all__ = [
+    "STATUSES",
+    "SUGGESTED",
+    "Block",
+    "LabelRule",
+    "LeftOutWarning",
+    "ReadOptions",
+    "Sheet",
+    "TableEncoder",
+    "as_text",
+    "check_table_output",
+    "check_writable",
+    "count_spellings",
+    "counted",
+    "describe_left_out",
+    "earlier_results",
+    "find_data_rows",
+    "listed",
+    "name_key",
+    "read_features",
+    "read_sheet",
+    "require_free_names",
+    "result_columns",
+    "result_names",
+    "spread_rows",
+    "staged",
+    "tally",
+    "write_sheet",
+]

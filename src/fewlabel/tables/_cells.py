@@ -1,13 +1,15 @@
 """What the text of a cell means: a missing value, a number or a date."""
 
+import json
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
 MISSING = [
     *("", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "\\n"),
-    *("na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "none", "nil"),
+    *("na", "n/a", "n.a", "nan", "nat", "<na>", "null", "none", "nil"),
     *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 ]
 
@@ -18,6 +20,7 @@ _FEW_VALUES = 12
 # Leading zeros, or more digits than a float holds, make a code and not a quantity.
 _CODE = r"^(0\d+|\d{16,})$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?$"
+_SURE_POINT = r"\.(\d{0,2}|\d{4,})$|^-?0\."  # cannot stand between thousands
 _UNIT = r"\d ?(\p{L}[\p{L}/]{0,7}[23]?|°[cf]?)$"
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTHS = {name: str(number) for number, name in enumerate(_MONTH_NAMES, start=1)}
@@ -45,8 +48,8 @@ def sample(cells: pl.Series, size: int = _SAMPLE) -> pl.Series:
 
 
 def tidy(cells: pl.Series) -> pl.Series:
-    """Cells as text in one Unicode form and letter case, without spare spaces."""
-    return _by_value(as_text(cells), _tidy)
+    """Cells in one Unicode form and letter case, without spare spaces, a full stop or a ".0"."""
+    return _by_value(as_text(cells), _bare)
 
 
 def tidy_or_missing(cells: pl.Series) -> pl.Series:
@@ -60,7 +63,10 @@ def as_text(cells: pl.Series) -> pl.Series:
     if cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
-        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
+        spell = (
+            partial(json.dumps, ensure_ascii=False, default=str) if cells.dtype.is_nested() else str
+        )
+        texts = [None if cell is None else spell(cell) for cell in cells.to_list()]
         return pl.Series(cells.name, texts, dtype=pl.String)
     return cells.cast(pl.String)
 
@@ -86,8 +92,10 @@ def text_kind(cells: pl.Series) -> str | None:
 def read_numbers(cells: pl.Series, decimal: str = ".") -> Reading:
     """Read numbers by the decimal mark that fits more cells, or else by ``decimal``."""
     plain = cells.cast(pl.Float64, strict=False)
-    if plain.null_count() == cells.null_count() and not _could_be_grouped(cells):
-        return Reading(plain, ".", bool(cells.str.contains(".", literal=True).any()), None)
+    if not tidy_or_missing(cells.filter(plain.is_null())).count():
+        shows_point = sample(cells).str.contains(_SURE_POINT).any()
+        if shows_point or not cells.str.contains(".", literal=True).any():
+            return Reading(plain, ".", shows_point, None)
     distinct = cells.drop_nulls().unique(maintain_order=True)
     bare = _strip_decoration(distinct)
     swapped = bare.str.replace_many([".", ","], [",", "."])
@@ -112,6 +120,11 @@ def _tidy(text: pl.Series) -> pl.Series:
     return text.str.replace_all(r"[\s\x00\u200b\ufeff]{2,}|[^\S ]|\x00", " ").str.strip_chars()
 
 
+def _bare(text: pl.Series) -> pl.Series:
+    text = _tidy(text).str.replace(r"(\p{L})\.$", "${1}").str.replace("^\N{MINUS SIGN}", "-")
+    return text.str.replace(r"^(-?\d+)[.,]00?$", "${1}")
+
+
 def _by_value(cells: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Convert each distinct value once."""
     distinct = cells.drop_nulls().unique()
@@ -132,13 +145,6 @@ def _are_plain_numbers(cells: pl.Series) -> bool:
 
 def _are_codes(cells: pl.Series) -> bool:
     return cells.str.contains(_CODE).sum() > 0.02 * len(cells)
-
-
-def _could_be_grouped(cells: pl.Series) -> bool:
-    """Whether every point in a column could stand between thousands, as in 1.234."""
-    if sample(cells).str.contains(r"\.(\d{0,2}|\d{4,})$|^-?0\.").any():
-        return False
-    return bool(cells.str.contains(".", literal=True).any())
 
 
 def _strip_decoration(cells: pl.Series) -> pl.Series:
@@ -191,4 +197,5 @@ def _choose(
     settled = one.null_count() != other.null_count()
     differing = distinct.filter(one != other)
     ambiguous = None if settled or differing.is_empty() else differing[0]
-    return Reading(_spread(cells, distinct, readings[best]), best, settled, ambiguous)
+    values = readings[best].fill_null(one).fill_null(other)  # some cells allow one spelling only
+    return Reading(_spread(cells, distinct, values), best, settled, ambiguous)

@@ -10,6 +10,7 @@ from ..core import Floats, column_scales
 from ._cells import as_text, read_dates, read_numbers, tidy_or_missing
 
 _OFTEN_MISSING = 0.01
+_MEDIAN_OF = 100_000
 _ALWAYS_KEPT = 20
 _MAX_CATEGORIES = 100
 _DAY = 86_400
@@ -38,7 +39,13 @@ class NumberCoder:
             span = (high - low) or 1.0
             origin, unit = low, 2 * span * float(column_scales((known[:, None] - low) / span)[0])
         flags_missing = len(known) <= (1 - _OFTEN_MISSING) * len(values) or low == high
-        return cls(float(np.median(known)), origin, unit, flags_missing, decimal)
+        return cls(
+            float(np.median(known[:: 1 + len(known) // _MEDIAN_OF])),
+            origin,
+            unit,
+            flags_missing,
+            decimal,
+        )
 
     def names(self) -> list[str]:
         return ["", "missing"] if self.flags_missing else [""]

@@ -14,10 +14,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from ..core import Ints, Mask, Matrix, StrOptions, Table, find_unlabeled, is_frame
+from ..core import Ints, Matrix, StrOptions, Table, find_unlabeled, is_frame
 from ._embedding import EmbeddingCoder
 from ._frames import is_list_of_texts, to_polars
 from ._kinds import IDENTIFIER, Coder, Column, interpret, learn_coder, reason_to_leave_out
+from ._sheet import listed
 
 _KINDS = ("number", "category", "date", "text")
 
@@ -62,7 +63,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     A missing number becomes the median, with a flag if 1% or more are missing. A category becomes
     one column for each common value, whatever its letter case; a rare or unseen value is all
     zeros. A date becomes its place in time, and in the year, week and day. Text becomes sublinear
-    tf-idf at unit length. Numbers and dates written as text are read as such.
+    tf-idf at unit length, of words, numbers and their first four letters, or of characters and
+    their pairs in scripts without spaces. Numbers and dates written as text are read as such.
 
     Empty, constant and identifier columns are left out with a warning, and so is a column that is
     filled on the labeled rows only, since it may give their labels away.
@@ -149,8 +151,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """
         self._validate_params()
         frame = to_polars(X)
-        if frame.is_empty():
-            raise ValueError("The table has no rows.")
+        if len(frame) < 2 or not frame.width:
+            raise ValueError(
+                f"A table needs a column and two rows, and has n_samples={len(frame)}."
+            )
         kinds = {"x0": "text"} if is_list_of_texts(X, frame) else {}
         kinds |= self._checked_kinds(frame.columns)
         unlabeled = _blank_rows(frame, y)
@@ -300,12 +304,7 @@ def describe_left_out(left_out: dict[str, str]) -> str:
     by_reason: dict[str, list[str]] = {}
     for name, reason in left_out.items():
         by_reason.setdefault(reason, []).append(name)
-    return "; ".join(f"{_listed(names)} ({reason})" for reason, names in by_reason.items())
-
-
-def _listed(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+    return "; ".join(f"{listed(names)} ({reason})" for reason, names in by_reason.items())
 
 
 def _as_list(names: Iterable[str]) -> list[str]:
@@ -315,10 +314,10 @@ def _as_list(names: Iterable[str]) -> list[str]:
 def _require_columns(needed: Iterable[str], present: list[str], complaint: str) -> None:
     known = set(present)
     if missing := [name for name in needed if name not in known]:
-        raise ValueError(f"{complaint} {_listed(missing, 30)}. It has {_listed(present)}.")
+        raise ValueError(f"{complaint} {listed(missing, 30)}. It has {listed(present)}.")
 
 
-def _blank_rows(frame: pl.DataFrame, y: Any) -> Mask | None:
+def _blank_rows(frame: pl.DataFrame, y: Any) -> pl.Series | None:
     if y is None:
         return None
     try:
@@ -326,4 +325,4 @@ def _blank_rows(frame: pl.DataFrame, y: Any) -> Mask | None:
     except ValueError:  # whether y can be learned from is for the estimator to say
         return None
     check_consistent_length(frame, unlabeled)
-    return unlabeled
+    return pl.Series(unlabeled)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import date, datetime
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import narwhals as nw
@@ -43,6 +43,25 @@ def is_list_of_texts(X: Table, frame: pl.DataFrame) -> bool:
     return not is_frame(X) and frame.columns == ["x0"] and frame.dtypes == [pl.String]
 
 
+def from_values(values: list[Any]) -> pl.Series:
+    """A column of the type that all the values share, or else of text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds <= {str}:
+        return pl.Series(values, dtype=pl.String)
+    if kinds in ({bool}, {date}, {datetime}):
+        cells = pl.Series(values)
+        is_days = kinds == {datetime} and (cells.dt.truncate("1d") == cells).all()
+        return cells.dt.date() if is_days else cells
+    if all(issubclass(kind, Real) and kind is not bool for kind in kinds):
+        numbers = pl.Series(np.array(values, dtype=np.float64), nan_to_null=True)
+        if not all(issubclass(kind, Integral) for kind in kinds):
+            return numbers
+        if (numbers.abs() < 2**53).all():
+            return numbers.cast(pl.Int64)
+    # NaN, NaT and pandas' NA turn into spellings that are read as missing.
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+
+
 def _from_pandas(column: Any) -> pl.Series:
     """Go through numpy, since polars' own conversion needs pyarrow and refuses mixed cells."""
     if getattr(column.dtype, "tz", None) is not None:
@@ -60,15 +79,4 @@ def _from_array(cells: np.ndarray) -> pl.Series:
         return pl.Series(cells.astype(f"{cells.dtype.kind}8[us]"))
     if cells.dtype.kind in "biuf":
         return pl.Series(cells)
-    values = cells.tolist()
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds <= {str}:
-        return pl.Series(values, dtype=pl.String)
-    if kinds in ({bool}, {date}, {datetime}):
-        return pl.Series(values)
-    if all(issubclass(kind, Real) and kind is not bool for kind in kinds):
-        numbers = pl.Series(np.array(values, dtype=np.float64), nan_to_null=True)
-        is_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
-        return numbers.cast(pl.Int128, strict=False) if is_whole else numbers
-    # NaN, NaT and pandas' NA turn into spellings that are read as missing.
-    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+    return from_values(cells.tolist())

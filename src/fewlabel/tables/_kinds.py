@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from ..core import Floats, Mask
+from ..core import Floats
 from ._cells import sample, text_kind, tidy_or_missing
 from ._coders import CategoryCoder, DateCoder, NumberCoder, to_numbers, to_seconds
 from ._embedding import EmbeddingCoder
@@ -44,8 +44,9 @@ def interpret(cells: pl.Series, kind: str | None = None) -> Column:
     if kind in ("number", "date"):
         values, spelling = to_numbers(cells) if kind == "number" else to_seconds(cells)
         if declared or kind == "date" or not _numbers_name_things(cells, values):
-            finite = np.where(np.isfinite(values), values, np.nan)
-            return Column(cells.name, kind, pl.Series(finite, nan_to_null=True), spelling)
+            if np.isinf(values).any():
+                values = np.where(np.isinf(values), np.nan, values)
+            return Column(cells.name, kind, pl.Series(values, nan_to_null=True), spelling)
         kind = "code"
     text = tidy_or_missing(cells)
     if kind == "string" and _is_prose(text):
@@ -55,7 +56,7 @@ def interpret(cells: pl.Series, kind: str | None = None) -> Column:
     return Column(cells.name, kind, text)
 
 
-def reason_to_leave_out(column: Column, unlabeled: Mask | None) -> str | None:
+def reason_to_leave_out(column: Column, unlabeled: pl.Series | None) -> str | None:
     """Why nothing should be learned from a column, if so."""
     values = column.values
     if values.null_count() == len(values):
@@ -120,10 +121,12 @@ def _is_identifier(text: pl.Series) -> bool:
 
 
 def _is_constant(values: pl.Series) -> bool:
-    return values.null_count() == 0 and values.min() == values.max()
+    return values.null_count() == 0 and all(
+        (part == values[0]).all() for part in (values[:100], values)
+    )
 
 
-def _is_filled_with_the_label(values: pl.Series, unlabeled: Mask) -> bool:
+def _is_filled_with_the_label(values: pl.Series, unlabeled: pl.Series) -> bool:
     """Whether a column was written along with the labels, and so may give them away."""
     n_unlabeled = int(unlabeled.sum())
     if n_unlabeled < 3:

@@ -15,6 +15,7 @@ from ._cells import sample, tidy_or_missing
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 _TOKEN = rf"[\p{{L}}\p{{M}}--{UNSPACED}]+|\d+|{UNSPACED}|[\p{{Sc}}\p{{So}}]"
+_STEM = 4
 _MAX_WORDS = 50_000
 _FITTED_TEXTS = 200_000
 _FEW_TEXTS = 50
@@ -66,8 +67,14 @@ def _blocks(cells: pl.Series) -> list[pl.Series]:
 
 
 def _tokens(cells: pl.Series) -> pl.Series:
+    """Words and numbers; their stems ("deli*"); and the lengths of long numbers ("#####")."""
     text = tidy_or_missing(cells).fill_null("")
-    tokens = text.str.extract_all(_TOKEN)
+    words = text.str.extract_all(_TOKEN)
+    # A few labeled texts seldom hold the very form of a word, or the very number, that others do.
+    word = pl.element()
+    stems = words.list.eval(word.filter(word.str.len_chars() >= _STEM).str.slice(0, _STEM) + "*")
+    shapes = text.str.extract_all(r"\d{3,}").list.eval(word.str.replace_all(r"\d", "#"))
+    tokens = words.list.concat([stems, shapes])
     if text.str.contains(UNSPACED).any():
         # Matches cannot overlap, so every other pair comes from runs less their first character.
         shifted = text.str.replace_all(f"{UNSPACED}({UNSPACED}*)", " ${1}")

@@ -1,0 +1,72 @@
+"""The columns that are added to a file, and the count of what they hold."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..core import Floats, Ints
+from ._cells import tidy_or_missing
+from ._sheet import Sheet, listed
+
+STATUSES = ("given", "doubted", "predicted", "unsure")
+_SUFFIXES = ("_filled", "_confidence", "_status")
+SUGGESTED = "_suggested"
+
+
+def result_names(target: str) -> list[str]:
+    """The names of the three columns that are added for a target."""
+    return [target + suffix for suffix in _SUFFIXES]
+
+
+def earlier_results(sheet: Sheet, target: str) -> list[str]:
+    """The columns that an earlier run added, for any target; they are never learned from."""
+    names = sheet.cells.columns
+    stems = [
+        name.removesuffix("_status")
+        for name in names
+        if name.endswith("_status")
+        and tidy_or_missing(sheet.cells[name]).is_in(STATUSES).all()
+        and (name == f"{target}_status" or name.replace("_status", "_filled") in names)
+    ]
+    if set(result_names(target)) <= set(names):
+        stems.append(target)
+    added = {name for stem in stems for name in result_names(stem)} | {target + SUGGESTED}
+    return [name for name in names if name in added]
+
+
+def require_free_names(sheet: Sheet, target: str) -> None:
+    """Refuse to replace a column of the user's own that has the name of a result."""
+    earlier = earlier_results(sheet, target)
+    taken = [name for name in result_names(target) if name in sheet.cells and name not in earlier]
+    if taken:
+        raise ValueError(
+            f"{sheet.path} has {listed(taken)}, which the results would replace. "
+            "Rename or delete it."
+        )
+
+
+def result_columns(
+    target: str, labels: Any, confidence: Floats, status: Any, min_confidence: float = 0.0
+) -> pl.DataFrame:
+    """Put a model's verdicts in columns; a prediction below ``min_confidence`` is "unsure"."""
+    rounded = np.round(confidence.astype(np.float64), 3)
+    status = np.where((status == "predicted") & (rounded < min_confidence), "unsure", status)
+    columns = labels.tolist(), pl.Series(rounded, nan_to_null=True), status.tolist()
+    return pl.DataFrame(dict(zip(result_names(target), columns, strict=True)))
+
+
+def spread_rows(columns: pl.DataFrame, rows: Ints, n_rows: int) -> pl.DataFrame:
+    """Move each row to its position among ``n_rows``, and leave the others blank."""
+    sources = pl.repeat(None, n_rows, dtype=pl.Int64, eager=True).scatter(
+        rows, np.arange(len(rows))
+    )
+    return columns.select(pl.all().gather(sources))
+
+
+def tally(results: pl.DataFrame) -> Counter[tuple[Any, str]]:
+    """The number of rows by class and status; the tallies of a table's parts add up."""
+    filled, _, status = results.columns
+    counts = results.drop_nulls(status).group_by(filled, status).len()
+    return Counter({(label, state): count for label, state, count in counts.iter_rows()})

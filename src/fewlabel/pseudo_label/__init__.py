@@ -5,7 +5,7 @@ from ._co_em import CoEM
 from ._co_training import CoTraining
 from ._combine import average, majority, product
 from ._democratic import DemocraticCoLearning
-from ._guards import deferring_to_labels, until_alike
+from ._guards import deferring_to_labels, keeping_shares, until_alike
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
@@ -31,6 +31,7 @@ __all__ = [
     "TriTraining",
     "average",
     "deferring_to_labels",
+    "keeping_shares",
     "majority",
     "on_algorithms",
     "on_bootstraps",

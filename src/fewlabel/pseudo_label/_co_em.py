@@ -33,7 +33,8 @@ class CoEM(ViewClassifier):
         For each view a slice, positions or names. Or a splitter: "random", "entropy",
         "entropy_hill" or "random_restarts".
     safeguard : bool, default=True
-        Whether to hold the soft labels to the estimated class shares, and to weaken them if they
+        Whether to sharpen the soft labels to the fourth power, since those of a calibrated learner
+        fade with each turn; to hold them to the estimated class shares; and to weaken them if they
         outvote the given labels: see ``pseudo_label.deferring_to_labels``.
     tol : float, default=1e-3
         Stop when a view's soft labels differ from its last ones by less than this, on average.
@@ -95,6 +96,7 @@ class CoEM(ViewClassifier):
             pupil = room.learners[turn % len(room.learners)]
             soft = product([each for each in room.learners if each is not pupil], room.unlabeled)
             if shares is not None:
+                soft = normalize_rows(np.square(np.square(soft)))
                 soft = normalize_rows(soft * match_shares(soft, shares))
             room.notes["change"] = float(np.abs(soft - last.get(id(pupil), 0)).mean())
             if id(pupil) in last and room.notes["change"] <= self.tol:

@@ -7,15 +7,17 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ..core import UNLABELED, Floats, Ints, Seed, count, fraction, normalize_rows
+from ..core import UNLABELED, Floats, Ints, Seed, fraction, normalize_rows
 from ._classroom import Classroom, Teaching
-from ._guards import until_alike
-from ._judging import Bounds, deal_folds, held_out_hits, worth
+from ._guards import deferring_to_labels, keeping_shares, until_alike
+from ._judging import Bounds, cross_validate, worth
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
 from ._settings import POOL_SIZE, draw_pool
 from ._sources import on_algorithms
+
+_N_FOLDS = 5
 
 
 class DemocraticCoLearning(PseudoLabelClassifier):
@@ -26,7 +28,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     equally good and err on different rows; two weak ones can outvote and spoil a strong one.
 
     The procedure follows public implementations, since the paper's full text was not available.
-    Theirs is ``cv=None, pool_size=None, min_disagreement=None``, with naive Bayes, a tree and three
+    Theirs is ``safeguard=False, pool_size=None, min_disagreement=None``, with naive Bayes, a tree and three
     nearest neighbors.
 
     Parameters
@@ -34,9 +36,12 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     estimators : list of classifiers, default=None
         Three or more different algorithms. By default a decision tree, three nearest neighbors, and
         naive Bayes on words or else a shrunken linear discriminant, all free of the columns' units.
-    cv : int or None, default=5
-        The folds in which the labels test each learner once, to weigh its vote. None weighs it in
-        every round by its accuracy on the labels that it was trained on, which flatters a tree.
+    safeguard : bool, default=True
+        The paper judges the learners on the rows that they were trained on, which flatters a tree,
+        and teaches disputed rows only, whose labels are the least reliable. With the safeguard they
+        are judged by five-fold cross-validation, and each takes one lesson: the rows, disputed or
+        not, on which the majority includes the best learner. It also applies
+        ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
         The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
         is all.
@@ -55,8 +60,10 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     Attributes
     ----------
     weights_ : ndarray of shape (n_learners,)
-        The middle of each learner's interval of accuracy. ``pseudo_label.PseudoLabelClassifier``
-        lists the other attributes.
+        The middle of each learner's interval of accuracy.
+    noise_ : float
+        The share of the majority's labels that is taken to be wrong.
+        ``pseudo_label.PseudoLabelClassifier`` lists the other attributes.
 
     Examples
     --------
@@ -69,7 +76,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
 
     _parameter_constraints: dict[str, list[Any]] = {
         "estimators": [list, tuple, None],
-        "cv": [count(2), None],
+        "safeguard": ["boolean"],
         "pool_size": POOL_SIZE,
         "min_disagreement": [fraction(), None],
     }
@@ -78,7 +85,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         self,
         estimators: list[Any] | None = None,
         *,
-        cv: int | None = 5,
+        safeguard: bool = True,
         pool_size: int | str | None = "auto",
         min_disagreement: float | None = 0.01,
         max_iter: int | None = 30,
@@ -87,7 +94,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         verbose: bool = False,
     ) -> None:
         self.estimators = estimators
-        self.cv = cv
+        self.safeguard = safeguard
         self.pool_size = pool_size
         self.min_disagreement = min_disagreement
         self.max_iter = max_iter
@@ -98,6 +105,10 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     def recruit(self, room: Classroom) -> list[Learner]:
         """One learner for each algorithm."""
         if self.estimators is None:
+            if room.weights is not None:
+                raise ValueError(
+                    "The default nearest neighbors take no sample_weight. Pass estimators that do."
+                )
             fewest = int(np.bincount(room.codes[room.labeled]).min())
             defaults = [None, DecisionTreeClassifier(), KNeighborsClassifier(min(3, fewest))]
             return [room.enroll(estimator, encode=True) for estimator in defaults]
@@ -109,9 +120,10 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         return on_algorithms(room, self.estimators)
 
     def teach(self, room: Classroom) -> Teaching:
-        """The majority labels rows for the learners that it outvotes."""
+        """The majority labels rows for each learner that would gain from them."""
         pool = draw_pool(room, self.pool_size)
-        return until_alike(room, self._outvote(room, pool), self.min_disagreement, rows=pool)
+        rule = until_alike(room, self._outvote(room, pool), self.min_disagreement, rows=pool)
+        return deferring_to_labels(room, keeping_shares(room, rule)) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
         """Score each class by the size and mean weight of the group that votes for it."""
@@ -122,16 +134,16 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         lessons, n_wrong = [Lesson()] * len(room.learners), np.zeros(len(room.learners))
         while True:
             self._conclude(room)
-            noise = 1 - np.mean(
-                [_fit_to(each, each.given + each.lesson).low for each in room.learners]
-            )
             votes = np.array([learner.votes(pool) for learner in room.learners])
             labels = confident_majority(votes, self.weights_, room.n_classes)
             taught: list[Lesson | None] = [None] * len(lessons)
             for i, lesson in enumerate(lessons):
-                outvoted = (labels != UNLABELED) & (labels != votes[i])
-                offer = Lesson(pool, labels)[outvoted & ~np.isin(pool, lesson.rows)]
-                held, added = len(room.labeled) + len(lesson), noise * len(offer)
+                if self.safeguard:
+                    suits = (labels == votes[self.weights_.argmax()]) & (not lesson)
+                else:
+                    suits = (labels != UNLABELED) & (labels != votes[i])
+                offer = Lesson(pool, labels)[suits & ~np.isin(pool, lesson.rows)]
+                held, added = len(room.labeled) + len(lesson), self.noise_ * len(offer)
                 if worth(held + len(offer), n_wrong[i] + added) > worth(held, n_wrong[i]):
                     taught[i] = lessons[i] = lesson + offer
                     n_wrong[i] += added
@@ -140,12 +152,14 @@ class DemocraticCoLearning(PseudoLabelClassifier):
             yield taught
 
     def _conclude(self, room: Classroom) -> None:
-        if self.cv is None:
+        if not self.safeguard:
             self.weights_ = np.array([_fit_to(each, each.given).middle for each in room.learners])
+            lows = [_fit_to(each, each.given + each.lesson).low for each in room.learners]
+            self.noise_ = 1 - np.mean(lows)
         elif not hasattr(self, "weights_"):
-            folds = deal_folds(room, self.cv)
-            hits = np.array([held_out_hits(learner, folds).sum() for learner in room.learners])
-            self.weights_ = Bounds.of(hits, int((folds >= 0).sum())).middle
+            tested, hits = cross_validate(room, _N_FOLDS)
+            accuracy = Bounds.of(hits.sum(axis=1), len(tested))
+            self.weights_, self.noise_ = accuracy.middle, 1 - accuracy.low.mean()
 
     def _wraps_own_learner(self) -> bool:
         return self.estimators is None

@@ -59,6 +59,8 @@ class Discriminant(ClassifierMixin, BaseEstimator):
         with more labels does not also claim the rare words.
     """
 
+    _parameter_constraints = {"words": ["boolean"]}
+
     def __init__(self, words: bool = False) -> None:
         self.words = words
 

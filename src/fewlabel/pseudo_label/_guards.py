@@ -12,6 +12,7 @@ from ._lesson import Lesson
 
 _TOLERATED_MISFIT = 0.01
 _BACK_OFF = 4
+_SHARE_SLACK = 1.5
 
 
 def until_alike(
@@ -102,6 +103,39 @@ def deferring_to_labels(room: Classroom, rule: Teaching) -> Teaching:
             _weakened(lesson, trust, learner) if lesson and trust < 1 else lesson
             for lesson, learner in zip(lessons, room.learners, strict=True)
         ]
+
+
+def keeping_shares(room: Classroom, rule: Teaching) -> Teaching:
+    """Follow a rule, but thin its lessons so that no class swamps the others.
+
+    A rule without quotas can teach a thousand rows of one class and none of another, which shifts
+    the pupil's boundary though every label is right. Here no class may grow more than 1.5 times as
+    much as the one that grows least. This is not from any paper.
+
+    Parameters
+    ----------
+    room : Classroom
+        The learners and their data.
+    rule : Teaching
+        The rule to follow, with hard labels.
+
+    Yields
+    ------
+    list of Lesson or None
+        What the rule yields, thinned at random.
+    """
+    given, luck = np.bincount(room.codes[room.labeled]), room.rng.random_sample(len(room.codes))
+
+    def thinned(lesson: Lesson) -> Lesson:
+        sizes = np.bincount(lesson.labels, minlength=room.n_classes)
+        allowed = given * (_SHARE_SLACK * (1 + sizes / given).min() - 1)
+        return lesson[luck[lesson.rows] * sizes[lesson.labels] < allowed[lesson.labels]]
+
+    while True:
+        try:
+            yield [lesson and thinned(lesson) for lesson in next(rule)]
+        except StopIteration as stop:
+            return stop.value
 
 
 def _misfit(room: Classroom) -> float:

@@ -35,17 +35,20 @@ def worth(n_rows: float, n_wrong: float) -> float:
     return n_rows * max(1 - 2 * n_wrong / n_rows, 0) ** 2
 
 
-def deal_folds(room: Classroom, n_folds: int) -> Ints:
-    """A fold for each labeled row, even by class; -1 for a class's only row, which must train."""
+def cross_validate(room: Classroom, n_folds: int) -> tuple[Ints, Mask]:
+    """The labeled rows that can be held out, and by learner and row whether it then is right."""
     known = room.codes[room.labeled]
     order = np.lexsort((room.rng.permutation(len(known)), known))
-    return np.where(np.bincount(known)[known] > 1, np.argsort(order) % n_folds, -1)
+    tested = np.bincount(known)[known] > 1  # a class's only row must stay in training
+    folds = np.where(tested, np.argsort(order) % n_folds, -1)
+    hits = np.array([_held_out_hits(learner, folds) for learner in room.learners])
+    return room.labeled[tested], hits[:, tested]
 
 
-def held_out_hits(learner: Learner, folds: Ints) -> Mask:
+def _held_out_hits(learner: Learner, folds: Ints) -> Mask:
     """For each given row, whether the learner with its lesson gets it right without that fold."""
     given, twin = learner.given, copy.copy(learner)
-    twin.estimator, twin.has_learned = clone(learner.estimator), False
+    twin.estimator = clone(learner.estimator)
     hits = np.zeros(len(given), dtype=bool)
     for fold in np.unique(folds[folds >= 0]):
         held = folds == fold

@@ -23,6 +23,11 @@ from ._lesson import Lesson
 _LEAST_PROBABILITY = 1e-12
 
 
+def pick_rows(scores: Floats, rows: Ints) -> Floats:
+    """Some rows of an array, which stays stored by class if it was."""
+    return scores.T.take(rows, axis=1).T if scores.flags.f_contiguous else scores.take(rows, axis=0)
+
+
 class Learner:
     """One classifier of a classroom, made by ``Classroom.enroll``.
 
@@ -53,7 +58,7 @@ class Learner:
         self.encoding: Any = None
         self.given = Lesson()
         self.lesson = Lesson()
-        self.has_learned = False
+        self.has_learned = self._is_checked = False
         self._probabilities: Floats | None = None
         self._votes: Ints | None = None
         self._voted_rows: Ints | None = None
@@ -64,9 +69,9 @@ class Learner:
 
     def learn(self, lesson: Lesson) -> None:
         """Fit on the given labels and ``lesson``, which replaces the last one."""
-        with config_context(skip_parameter_validation=self.has_learned):
+        with config_context(skip_parameter_validation=self._is_checked):
             self._fit(lesson)
-        self.lesson, self.has_learned = lesson, True
+        self.lesson, self.has_learned, self._is_checked = lesson, True, True
         self._probabilities = self._votes = None
 
     def probabilities(self, rows: Ints | None = None) -> Floats:
@@ -75,7 +80,7 @@ class Learner:
             if self._are_few(rows):
                 return self._score(self.take(rows))
             self._probabilities = self._score(self.X)
-        return self._probabilities if rows is None else self._probabilities[rows]
+        return self._probabilities if rows is None else pick_rows(self._probabilities, rows)
 
     def log_probabilities(self, rows: Ints | None = None) -> Floats:
         """Their logarithms, up to a constant for each row. For naive Bayes they never saturate."""

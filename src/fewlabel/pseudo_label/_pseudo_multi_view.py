@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..core import Floats, Ints, Matrix, Seed, fraction, positive
 from ._classroom import Classroom, Teaching
+from ._encoding import WordWeighting
 from ._guards import deferring_to_labels
 from ._learner import Learner
 from ._lesson import Lesson
@@ -38,8 +39,9 @@ class PseudoMultiView(PseudoLabelClassifier):
 
     Parameters
     ----------
-    C : float, default=1.0
-        The inverse strength of the ridge penalty, on standardized columns or weighted words.
+    C : float, default=None
+        The inverse strength of the ridge penalty: by default 1 on standardized columns, and 30 on
+        weighted words, whose rows are shorter.
     expansion : float, default=0.1
         The rows that just one model is sure of must number at least this share of those that both
         are sure of, or of those that neither is, whichever are fewer.
@@ -76,7 +78,7 @@ class PseudoMultiView(PseudoLabelClassifier):
     """
 
     _parameter_constraints: dict[str, list[Any]] = {
-        "C": [positive()],
+        "C": [positive(), None],
         "expansion": [positive(or_zero=True)],
         "threshold": [fraction()],
         "per_class": PER_CLASS,
@@ -86,7 +88,7 @@ class PseudoMultiView(PseudoLabelClassifier):
     def __init__(
         self,
         *,
-        C: float = 1.0,
+        C: float | None = None,
         expansion: float = 0.1,
         threshold: float = 0.8,
         per_class: int | dict[Any, int] | None = None,
@@ -107,7 +109,9 @@ class PseudoMultiView(PseudoLabelClassifier):
     def recruit(self, room: Classroom) -> list[Learner]:
         """The model on all columns; its two teachers are made anew in each round."""
         self.split_: list[Ints] = []
-        return [room.enroll(LogisticRegression(C=self.C, tol=1e-3), encode=True)]
+        learner = room.enroll(LogisticRegression(tol=1e-3), encode=True)
+        learner.estimator.C = self.C or (30 if isinstance(learner.encoding, WordWeighting) else 1)
+        return [learner]
 
     def teach(self, room: Classroom) -> Teaching:
         """The models on the two halves label their surest rows."""
@@ -127,7 +131,9 @@ class PseudoMultiView(PseudoLabelClassifier):
         training = learner.given + sample
         X = learner.take(np.concatenate([training.rows, pool[:_MOST_UNLABELED]]))
         members = np.ascontiguousarray(training.class_weights(room.n_classes).T)
-        pair[:] = SplitProblem(X, members, self.C, self.expansion, self.threshold).solve(pair)
+        pair[:] = SplitProblem(
+            X, members, learner.estimator.C, self.expansion, self.threshold
+        ).solve(pair)
 
         in_second = np.diff(np.square(pair[:, :, :-1]).sum(axis=1), axis=0)[0] > 0
         self.split_ = [np.flatnonzero(~in_second), np.flatnonzero(in_second)]
@@ -159,7 +165,7 @@ class SplitProblem:
         """Run the augmented Lagrangian method from a starting pair."""
         flat, multiplier = pair.ravel(), 0.0
         for penalty in _PENALTIES:
-            settings, options = (penalty, multiplier), {"maxiter": _STEPS}
+            settings, options = (penalty, multiplier), {"maxiter": _STEPS, "maxcor": 3}
             flat = minimize(self.cost, flat, settings, "L-BFGS-B", jac=True, options=options).x
             shortfall = self._shortfall(self._logits(flat)[..., self.members.shape[1] :])[0]
             multiplier = max(multiplier + penalty * shortfall, 0)

@@ -65,7 +65,8 @@ class Rows:
         if kind in (DecisionTreeClassifier, ExtraTreeClassifier):
             return _shortcuts.TreeLearner
         if kind is MultinomialNB and estimator.class_prior is None and self._are_counts:
-            return _shortcuts.MultinomialLearner if np.all(estimator.alpha) else Learner
+            is_smoothed = isinstance(estimator.alpha, int | float) and estimator.alpha > 1e-10
+            return _shortcuts.MultinomialLearner if is_smoothed else Learner
         if kind is GaussianNB and estimator.priors is None and not sp.issparse(self.X):
             return _shortcuts.GaussianLearner
         if kind is LogisticRegression and _is_plain(estimator):

@@ -9,12 +9,11 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import minimize
-from scipy.special import softmax
 
 from ..core import Floats, Ints, Matrix
 from ..geometry import row_blocks
 from ._discriminant import Tally, linear_scores
-from ._learner import Learner
+from ._learner import Learner, pick_rows
 from ._lesson import Lesson
 from ._logistic import log_loss, logits_of, model_gradient
 
@@ -45,13 +44,17 @@ class ScoringLearner(Learner, ABC):
     def log_probabilities(self, rows: Ints | None = None) -> Floats:
         if rows is None or self._are_few(rows):
             return self._logs(self.take(rows))
-        return self._logs(self.X).T.take(rows, axis=1).T
+        return pick_rows(self._logs(self.X), rows)
 
     @abstractmethod
     def _logs(self, X: Matrix) -> Floats: ...
 
     def _score(self, X: Matrix) -> Floats:
-        return softmax(self._logs(X), axis=1)
+        odds = self._logs(X)
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def _vote(self, rows: Ints | None) -> Ints:
         return self.log_probabilities(rows).argmax(axis=1)
@@ -72,9 +75,9 @@ class CountingLearner(ScoringLearner):
         self._estimate(self._total)
 
     def _start(self) -> None:
-        """Let the estimator check its parameters and record its input."""
-        super()._fit(Lesson())
+        self.estimator._validate_params()
         self.estimator.classes_ = np.arange(self.n_classes)
+        self.estimator.n_features_in_ = self.X.shape[1]
 
     def _count(self, lesson: Lesson) -> Tally:
         members = lesson.class_weights(self.n_classes)
@@ -91,9 +94,6 @@ class CountingLearner(ScoringLearner):
 
 
 class DiscriminantLearner(CountingLearner):
-    def _start(self) -> None:
-        """There is nothing to check."""
-
     def _tally(self, X: Matrix, members: Floats) -> Tally:
         return self.estimator.tally(X, members)
 
@@ -122,6 +122,10 @@ class GaussianLearner(CountingLearner):
     def _origin(self) -> Floats:
         """A point among the rows, so that squares lose no digits to a column's offset."""
         return self.estimator.theta_.mean(axis=0, dtype=np.float64)
+
+    def _start(self) -> None:
+        super()._start()
+        self._origin = self.take(self.given.rows).mean(axis=0, dtype=np.float64)
 
     def _tally(self, X: Matrix, members: Floats) -> Tally:
         X = X - self._origin

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from ..core import Floats, Ints, Seed, count, fraction
+from ..core import Floats, Ints, Mask, Seed, count, fraction
 from ._classroom import Classroom, Teaching
-from ._guards import until_alike
-from ._judging import Bounds, deal_folds, held_out_hits, worth
+from ._guards import deferring_to_labels, keeping_shares, until_alike
+from ._judging import Bounds, cross_validate, worth
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
@@ -22,6 +22,14 @@ class Standing(NamedTuple):
 
     overall: Bounds
     by_cell: Bounds
+
+    @classmethod
+    def of(cls, learner: Learner, rows: Ints, hits: Mask) -> "Standing":
+        """Group the hits on some labeled rows by the learner's cells."""
+        tree, cells = getattr(learner.estimator, "tree_", None), _cells(learner, rows)
+        size = learner.n_classes if tree is None else tree.node_count
+        by_cell = Bounds.of(np.bincount(cells, hits, size), np.bincount(cells, minlength=size))
+        return cls(Bounds.of(hits.sum(), len(hits)), by_cell)
 
 
 class StatisticalCoLearning(PseudoLabelClassifier):
@@ -39,7 +47,13 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         Different algorithms. By default a decision tree, and naive Bayes on words or else a
         shrunken linear discriminant.
     cv : int, default=10
-        The folds in which the labels test each learner, in every round.
+        The folds in which the labels test each learner.
+    safeguard : bool, default=True
+        The paper tests the learners in every round, and lets a cell be taught if the teacher may be
+        better there than the pupil is over all. But pseudo-labels carry the held-out labels into
+        later tests, and the weaker learner spoils the stronger. With the safeguard they are tested
+        once, and the teacher must have been right more often than the pupil on the cell's labels.
+        It also applies ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
         The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
         is all.
@@ -55,6 +69,8 @@ class StatisticalCoLearning(PseudoLabelClassifier):
 
     Attributes
     ----------
+    held_out_ : tuple of ndarray
+        The labeled rows that were tested, and for each learner which of them it got right.
     reliabilities_ : list of ndarray
         For each learner and cell, the better of its accuracy there and over all.
         ``pseudo_label.PseudoLabelClassifier`` lists the other attributes.
@@ -71,6 +87,7 @@ class StatisticalCoLearning(PseudoLabelClassifier):
     _parameter_constraints: dict[str, list[Any]] = {
         "estimators": [list, tuple, None],
         "cv": [count(2)],
+        "safeguard": ["boolean"],
         "pool_size": POOL_SIZE,
         "min_disagreement": [fraction(), None],
     }
@@ -80,6 +97,7 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         estimators: list[Any] | None = None,
         *,
         cv: int = 10,
+        safeguard: bool = True,
         pool_size: int | str | None = "auto",
         min_disagreement: float | None = 0.01,
         max_iter: int | None = 30,
@@ -88,6 +106,7 @@ class StatisticalCoLearning(PseudoLabelClassifier):
     ) -> None:
         self.estimators = estimators
         self.cv = cv
+        self.safeguard = safeguard
         self.pool_size = pool_size
         self.min_disagreement = min_disagreement
         self.max_iter = max_iter
@@ -108,7 +127,8 @@ class StatisticalCoLearning(PseudoLabelClassifier):
     def teach(self, room: Classroom) -> Teaching:
         """Each learner labels for the other the cells that pass both tests."""
         pool = draw_pool(room, self.pool_size)
-        return until_alike(room, self._swap_cells(room, pool), self.min_disagreement, rows=pool)
+        rule = until_alike(room, self._swap_cells(room, pool), self.min_disagreement, rows=pool)
+        return deferring_to_labels(room, keeping_shares(room, rule)) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
         """Follow the learner that is more reliable for the row."""
@@ -120,62 +140,51 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         return np.where((first >= second)[:, None], one.probabilities(), other.probabilities())
 
     def _swap_cells(self, room: Classroom, pool: Ints) -> Teaching:
-        folds = deal_folds(room, self.cv)
         lessons, n_wrong = [Lesson(), Lesson()], [0.0, 0.0]
-        standings = [_standing(learner, folds) for learner in room.learners]
         while True:
+            tested, hits = self._test(room)
             taught: list[Lesson | None] = [None, None]
-            for pupil, teacher in ((0, 1), (1, 0)):
+            for pupil, teacher in enumerate(reversed(room.learners)):
+                own, pupils = (Standing.of(teacher, tested, hits[i]) for i in (1 - pupil, pupil))
+                may_teach = own.by_cell.high > pupils.overall.low
+                if self.safeguard:
+                    may_teach &= own.by_cell.middle > pupils.by_cell.middle
                 rows = pool[~np.isin(pool, lessons[pupil].rows)]
-                cells = _cells(room.learners[teacher], rows)
-                held = len(room.labeled) + len(lessons[pupil])
+                cells, n_held = _cells(teacher, rows), len(room.labeled) + len(lessons[pupil])
+                sizes = np.bincount(cells, minlength=len(may_teach)) * may_teach
                 chosen, n_wrong[pupil] = choose_cells(
-                    cells,
-                    standings[teacher].by_cell,
-                    standings[pupil].overall,
-                    held,
-                    n_wrong[pupil],
+                    sizes, own.by_cell.low, n_held, n_wrong[pupil]
                 )
-                if len(rows := rows[np.isin(cells, chosen)]):
-                    lessons[pupil] += Lesson(rows, room.learners[teacher].votes(rows))
-                    taught[pupil] = lessons[pupil]
+                if len(rows := rows[chosen[cells]]):
+                    taught[pupil] = lessons[pupil] = lessons[pupil] + Lesson(
+                        rows, teacher.votes(rows)
+                    )
             if not any(taught):
                 return "no cell passes the tests"
             yield taught
-            for i in np.flatnonzero([bool(lesson) for lesson in taught]):
-                standings[i] = _standing(room.learners[i], folds)
+
+    def _test(self, room: Classroom) -> tuple[Ints, Mask]:
+        if not (self.safeguard and hasattr(self, "held_out_")):
+            self.held_out_ = cross_validate(room, self.cv)
+        return self.held_out_
 
     def _conclude(self, room: Classroom) -> None:
-        folds = deal_folds(room, self.cv)
-        standings = [_standing(learner, folds) for learner in room.learners]
+        tested, hits = self._test(room)
+        standings = map(Standing.of, room.learners, [tested] * 2, hits)
         self.reliabilities_ = [np.maximum(s.by_cell.middle, s.overall.middle) for s in standings]
 
     def _wraps_own_learner(self) -> bool:
         return self.estimators is None
 
 
-def choose_cells(
-    cells: Ints, teacher: Bounds, pupil: Bounds, n_held: int, n_wrong: float
-) -> tuple[list[int], float]:
-    """The cells to teach, the most reliable first; and the mistakes that the pupil then holds."""
-    sizes = np.bincount(cells, minlength=len(teacher.low))
-    candidates = np.flatnonzero((sizes > 0) & (teacher.high > pupil.low))
-    chosen = []
-    for cell in candidates[np.argsort(-teacher.low[candidates], kind="stable")]:
-        after = n_held + sizes[cell], n_wrong + (1 - teacher.low[cell]) * sizes[cell]
+def choose_cells(sizes: Ints, accuracy: Floats, n_held: int, n_wrong: float) -> tuple[Mask, float]:
+    """The cells that add to a pupil's worth, best first; and the mistakes that it then holds."""
+    chosen, candidates = np.zeros(len(sizes), dtype=bool), np.flatnonzero(sizes)
+    for cell in candidates[np.argsort(-accuracy[candidates], kind="stable")]:
+        after = n_held + sizes[cell], n_wrong + (1 - accuracy[cell]) * sizes[cell]
         if worth(*after) > worth(n_held, n_wrong):
-            n_held, n_wrong = after
-            chosen.append(cell)
+            chosen[cell], (n_held, n_wrong) = True, after
     return chosen, n_wrong
-
-
-def _standing(learner: Learner, folds: Ints) -> Standing:
-    tested = folds >= 0
-    hits, cells = held_out_hits(learner, folds)[tested], _cells(learner, learner.given.rows)[tested]
-    tree = getattr(learner.estimator, "tree_", None)
-    n_cells = learner.n_classes if tree is None else tree.node_count
-    by_cell = Bounds.of(np.bincount(cells, hits, n_cells), np.bincount(cells, minlength=n_cells))
-    return Standing(Bounds.of(hits.sum(), len(hits)), by_cell)
 
 
 def _cells(learner: Learner, rows: Ints | None) -> Ints:

@@ -54,8 +54,8 @@ CASES = [
     ),
     Case(
         "LabelSpreading",
-        lambda task: fewlabel.LabelSpreading(alpha=0.9),
-        peers={"scikit-learn": lambda task: _scikit_learn("LabelSpreading", alpha=0.9)},
+        lambda task: fewlabel.LabelSpreading(alpha=0.8),
+        peers={"scikit-learn": lambda task: _scikit_learn("LabelSpreading", alpha=0.8)},
         inputs=("dense", "sparse"),
     ),
     Case(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 from scipy.special import softmax
 
 from ..core import UNLABELED, Floats, Ints, one_hot, require_memory
@@ -13,8 +14,8 @@ from ._kernels import KernelMap
 
 # The noise of a label, as a share of the deformed kernel's variance.
 _NOISE = 0.3
-_STRENGTHS = 10.0 ** np.array([1, 2, 3, 4, 5, 6, 7, 8, 10])
-_LABELS_WEIGHED = 200
+_STRENGTHS = 10.0 ** np.array([1, 3, 5, 8, 12])
+_ROWS_WEIGHED = 150
 _LEAST_CONTRAST = 0.8
 
 
@@ -88,21 +89,25 @@ def deform_kernel(
         energy = _bending(features, graph, n_dims)
     else:
         energy = features.T @ (laplacian(graph.weights.astype(np.float64)) @ features)
-    # Along the energy's own axes, any smoothness only rescales the features.
-    roughness, axes = np.linalg.eigh(energy)
-    roughness = np.maximum(roughness, 0)
-    typical = sample_rows(features, 1000) @ axes
-    variances = typical.var(axis=0) + 1e-20
-    if smoothness is None:
-        labeled = sample_rows(np.flatnonzero(codes != UNLABELED), _LABELS_WEIGHED)
-        centered = features[labeled] @ axes - typical.mean(axis=0)
-        options = _STRENGTHS / len(points)
-        shrinks = 1 / (1 + options[:, None] * roughness)
-        kernels = (centered * (each / (variances @ each)) @ centered.T for each in shrinks)
-        smoothness = float(options[np.argmax([_evidence(k, codes[labeled]) for k in kernels])])
-    shrink = 1 / (1 + smoothness * roughness)
-    deformed = KernelMap(kernel.landmarks, kernel.gamma, kernel.weights @ (axes * shrink**0.5))
-    return DeformedKernel(deformed, smoothness, _NOISE * float(variances @ shrink))
+    labeled = sample_rows(np.flatnonzero(codes != UNLABELED), _ROWS_WEIGHED)
+    typical = sample_rows(features, _ROWS_WEIGHED)
+    probes = np.vstack([features[labeled], typical]) - features.mean(axis=0)
+
+    def attempt(strength: float) -> tuple[float, float, float, Floats]:
+        # The second term keeps the matrix positive definite where rounding would not.
+        norm = strength * energy
+        norm[np.diag_indices_from(norm)] += 1 + 1e-15 * np.trace(norm)
+        root = cholesky(norm.T, lower=True, overwrite_a=True, check_finite=False)
+        deformed = solve_triangular(root, probes.T, lower=True, check_finite=False)
+        known, others = np.split(deformed, [len(labeled)], axis=1)
+        variance = float(np.square(others).sum()) / len(typical) + 1e-20
+        return _evidence(known.T @ known / variance, codes[labeled]), strength, variance, root
+
+    options = (_STRENGTHS / len(points)).tolist() if smoothness is None else [smoothness]
+    _, smoothness, variance, root = max(map(attempt, options), key=lambda result: result[0])
+    weights = solve_triangular(root, kernel.weights.T, lower=True, check_finite=False).T
+    deformed = KernelMap(kernel.landmarks, kernel.gamma, weights)
+    return DeformedKernel(deformed, smoothness, _NOISE * variance)
 
 
 def manifold_rows(codes: Ints, n_landmarks: int) -> Ints:

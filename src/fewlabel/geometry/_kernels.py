@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf, dtrtri
 
 from ..core import Floats, require_memory
 from ._blocks import row_blocks, sample_rows
@@ -66,7 +67,7 @@ def landmark_map(points: Floats, n_landmarks: int = 500, gamma: float | None = N
     Returns
     -------
     KernelMap
-        Its ``transform`` gives at most ``n_landmarks`` features, the most important first.
+        Its ``transform`` gives at most ``n_landmarks`` features.
 
     Examples
     --------
@@ -80,7 +81,8 @@ def landmark_map(points: Floats, n_landmarks: int = 500, gamma: float | None = N
     what = f"The kernel of {len(landmarks):,} landmarks"
     require_memory(32 * len(landmarks) ** 2, what, "Lower n_landmarks.")
     precise = landmarks.astype(np.float64)
-    values, vectors = np.linalg.eigh(rbf_kernel(precise, precise, gamma))
-    kept = np.flatnonzero(values > 10 * np.finfo(points.dtype).eps * values[-1])[::-1]
-    weights = vectors[:, kept] / np.sqrt(values[kept])
-    return KernelMap(landmarks, gamma, weights.astype(points.dtype))
+    # Cholesky's method with pivoting drops each landmark that the others explain up to rounding.
+    tolerance = 1000 * np.finfo(points.dtype).eps
+    factor, pivots, rank, _ = dpstrf(rbf_kernel(precise, precise, gamma), tolerance)
+    weights = dtrtri(np.triu(factor[:rank, :rank]))[0]
+    return KernelMap(landmarks[pivots[:rank] - 1], gamma, weights.astype(points.dtype))

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import softmax
 
-from ..core import UNLABELED, Floats, Ints, Mask, StrOptions, normalize_rows
+from ..core import UNLABELED, Floats, Ints, StrOptions, class_shares, normalize_rows
 from ._base import GraphClassifier
 
 
@@ -23,7 +23,8 @@ class HarmonicFunction(GraphClassifier):
     class_mass : {"sharpened", "paper"} or None, default="sharpened"
         "paper" scales each class so that its mass on the unlabeled rows is its share of the labels,
         plus one each. That lets the commonest class take all of a flat function. "sharpened" is our
-        variant: it takes the mass over all rows, and first raises a flat function to a power.
+        variant: it takes the mass over all rows, adds five to each count, and first raises a
+        flat function to a power.
     affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
         The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
         adjacency matrix; or a function of two sets of rows that returns one.
@@ -93,19 +94,21 @@ class HarmonicFunction(GraphClassifier):
     def _propagate(self, weights: sp.csr_array, codes: Ints) -> Floats:
         values, unlabeled = self._harmonic(weights, codes), codes == UNLABELED
         if self.class_mass == "sharpened":
-            return sharpen(values, unlabeled, self.class_shares_)
+            return sharpen(values, codes)
         if self.class_mass == "paper":
             masses = values[unlabeled].sum(axis=0)
             values[unlabeled] *= self.class_shares_ / np.where(masses > 0, masses, np.inf)
         return values
 
 
-def sharpen(values: Floats, unlabeled: Mask, shares: Floats) -> Floats:
+def sharpen(values: Floats, codes: Ints) -> Floats:
     """Class mass normalization, with the ratios to each class's mean raised to a power if flat."""
+    unlabeled, n_classes = codes == UNLABELED, values.shape[1]
     if not unlabeled.any():
         return values
     ratios = values / values.mean(axis=0, dtype=np.float64)
-    spread = np.sqrt(np.mean((ratios[unlabeled] - 1) ** 2))
+    shares = class_shares(codes, n_classes, smoothing=5)
+    spread = np.sqrt(np.mean((ratios[unlabeled] - 1) ** 2) / (n_classes - 1))  # 1 for 0s and 1s
     # A few rows can lie near the mean by chance; only many make a function flat.
     power = 2 / (spread + 2 / unlabeled.sum()) - 3
     if power <= 1:

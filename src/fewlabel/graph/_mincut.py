@@ -92,7 +92,7 @@ class GraphMincut(GraphClassifier):
 
     def _propagate(self, weights: sp.csr_array, codes: Ints) -> Floats:
         n_classes, free = len(self.classes_), codes == UNLABELED
-        guide = sharpen(self._harmonic(weights, codes), free, self.class_shares_)
+        guide = sharpen(self._harmonic(weights, codes), codes)
         if not free.any():
             return guide
         # The labeled rows merge into the terminals, and leave only their pull on the others.

@@ -20,7 +20,7 @@ class LabelSpreading(GraphClassifier):
 
     Parameters
     ----------
-    alpha : float, default=0.9
+    alpha : float, default=0.8
         How much of a row's score comes from its neighbors. The paper uses 0.99.
     affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
         The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
@@ -67,7 +67,7 @@ class LabelSpreading(GraphClassifier):
     def __init__(
         self,
         *,
-        alpha: float = 0.9,
+        alpha: float = 0.8,
         affinity: Any = "knn",
         n_neighbors: int = 10,
         gamma: float | None = None,
@@ -90,7 +90,8 @@ class LabelSpreading(GraphClassifier):
         self.verbose = verbose
 
     def _propagate(self, weights: sp.csr_array, codes: Ints) -> Floats:
-        # I - alpha S is this times alpha, and a constant factor does not change the result.
-        matrix = laplacian(weights, normalized=True, shift=(1 - self.alpha) / self.alpha)
-        scores = np.maximum(self._solve(matrix, one_hot(codes, len(self.classes_))), 0)
+        # I - alpha S is this matrix, but for factors by row that the probabilities do not show.
+        matrix = laplacian(weights, shift=(1 - self.alpha) / self.alpha)
+        given, roots = one_hot(codes, len(self.classes_)), np.sqrt(matrix.diagonal())[:, None]
+        scores = np.where(roots > 0, np.maximum(self._solve(matrix, roots * given), 0), given)
         return self._fill_faint(weights, scores, normalize_rows(scores))

@@ -72,7 +72,7 @@ class ManifoldCoTraining(ViewClassifier):
         The weight of the manifold, as in ``LapRLS``. By default the labels choose each learner's.
     n_neighbors : int, default=10
         Neighbors of each row in the graphs.
-    n_landmarks : int, default=500
+    n_landmarks : int, default=250
         The kernels are exact up to this many rows. At most about 20 times as many unlabeled rows
         take part in the teaching.
     manifold_dim : int, default=2
@@ -127,7 +127,7 @@ class ManifoldCoTraining(ViewClassifier):
         regularizer: str = "auto",
         smoothness: float | None = None,
         n_neighbors: int = 10,
-        n_landmarks: int = 500,
+        n_landmarks: int = 250,
         manifold_dim: int = 2,
         per_class: int | dict[Any, int] | None = None,
         pool_size: int | None = None,

@@ -216,3 +216,8 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, failure, raised)
         draft.write_text("half")
         raise failure
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_category_called_average_is_not_a_row_of_totals(tmp_path):
+    X, _ = features(save(tmp_path, "rating,x,kind\nAverage,1,a\nGood,2,b\nAverage,3,\n"))
+    assert X["x"].to_list() == [1, 2, 3]

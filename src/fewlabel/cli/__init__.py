@@ -1,0 +1,5 @@
+"""The ``fewlabel`` command."""
+
+from ._main import main
+
+__all__ = ["main"]

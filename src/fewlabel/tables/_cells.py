@@ -92,7 +92,7 @@ def text_kind(cells: pl.Series) -> str | None:
 def read_numbers(cells: pl.Series, decimal: str = ".") -> Reading:
     """Read numbers by the decimal mark that fits more cells, or else by ``decimal``."""
     plain = cells.cast(pl.Float64, strict=False)
-    if not tidy_or_missing(cells.filter(plain.is_null())).count():
+    if plain.count() == cells.count() or not tidy_or_missing(cells.filter(plain.is_null())).count():
         shows_point = sample(cells).str.contains(_SURE_POINT).any()
         if shows_point or not cells.str.contains(".", literal=True).any():
             return Reading(plain, ".", shows_point, None)

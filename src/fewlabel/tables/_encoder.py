@@ -174,9 +174,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             warnings.warn(f"Left out: {describe_left_out(left_out)}.", LeftOutWarning, stacklevel=2)
         self.blocks_, self.left_out_ = blocks, left_out
         self.columns_, self.n_features_in_ = frame.columns, frame.width
-        vars(self).pop("feature_names_in_", None)
         if is_frame(X):
             self.feature_names_in_ = np.array(frame.columns, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def transform(self, X: Table) -> Matrix:

@@ -137,8 +137,8 @@ def _put_column(page: Any, name: str, column: pl.Series, header_row: int, number
         cell = page.cell(row, number)
         if isinstance(cell, MergedCell):  # as under a footer that spans the table
             continue
-        is_number = isinstance(value, int | float)
-        if isinstance(value, bytes) or (is_number and not abs(value) < 10**_EXACT_DIGITS):
+        is_too_long = isinstance(value, int | float) and not abs(value) < 10**_EXACT_DIGITS
+        if is_too_long or isinstance(value, bytes):
             value = str(value)
         if isinstance(value, str):
             cell.value = ILLEGAL_CHARACTERS_RE.sub(lambda bad: f"_x{ord(bad[0]):04X}_", value)

@@ -1,5 +1,6 @@
 """The rows and columns of a file that can be learned from, as numbers, dates and text."""
 
+import re
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -30,7 +31,7 @@ def find_data_rows(sheet: Sheet) -> Ints:
         aside["the header again"] = np.flatnonzero(is_header).tolist()
         aside["units"] = [filled[0]] if _holds_units(cells[filled[:100]]) else []
         aside["totals or a footer"] = [
-            row for row in filled[-_LAST_ROWS:] if _holds_totals(cells[int(row)])
+            row for row in filled[-_LAST_ROWS:] if _holds_totals(cells, int(row))
         ]
     is_data = np.ones(len(cells), dtype=bool)
     for reason, rows in aside.items():
@@ -115,13 +116,15 @@ def _holds_units(head: pl.DataFrame) -> bool:
     return n_units > 0
 
 
-def _holds_totals(row: pl.DataFrame) -> bool:
-    """Whether a row has a word such as "Total" and, apart from that, numbers only."""
-    cells = pl.concat([as_text(column) for column in row]).drop_nulls()
-    is_word = cells.str.contains(_TOTAL)
-    others = tidy_or_missing(cells.filter(~is_word)).drop_nulls()
-    is_named_first = is_word.any() and is_word[0]
-    return is_named_first and row.width > 1 and not read_numbers(others).values.null_count()
+def _holds_totals(frame: pl.DataFrame, row: int) -> bool:
+    """Whether a row starts with a word such as "Total", as no other does, and has only numbers."""
+    columns = [cells for cells in frame if cells[row] is not None]
+    first = columns[0][row]
+    if not isinstance(first, str) or not re.search(_TOTAL, first) or frame.width == 1:
+        return False
+    texts = pl.concat(as_text(cells[row : row + 1]) for cells in columns)
+    others = read_numbers(tidy_or_missing(texts[1:]).drop_nulls()).values
+    return (columns[0] == first).sum() == 1 and not others.null_count()
 
 
 def _read_alike(

@@ -184,8 +184,9 @@ def _with_decimal_commas(cells: pl.DataFrame, sheet: Sheet) -> pl.DataFrame:
     """Spell the numbers that were added to a CSV as it spells its own."""
     if not isinstance(sheet.layout, Dialect) or sheet.decimal != ",":
         return cells
+    numbers = (column for column in cells if column.dtype.is_float())
     return cells.with_columns(
-        pl.col(pl.Float64).cast(pl.String).str.replace(".", ",", literal=True)
+        as_text(column).str.replace(".", ",", literal=True) for column in numbers
     )
 
 

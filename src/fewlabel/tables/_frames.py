@@ -34,8 +34,8 @@ def to_polars(X: Table) -> pl.DataFrame:
     if cells.ndim != 1 or cells.dtype.kind not in "OUT":
         # For its messages on shapes and complex numbers.
         check_array(cells, dtype=None, ensure_all_finite=False, ensure_min_samples=0)
-    columns = cells.T if cells.ndim == 2 else [cells]
-    return pl.DataFrame({f"x{j}": _from_array(column) for j, column in enumerate(columns)})
+    arrays = cells.T if cells.ndim == 2 else cells[None]
+    return pl.DataFrame({f"x{j}": _from_array(array) for j, array in enumerate(arrays)})
 
 
 def is_list_of_texts(X: Table, frame: pl.DataFrame) -> bool:

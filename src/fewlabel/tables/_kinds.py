@@ -106,9 +106,15 @@ def _is_prose(text: pl.Series) -> bool:
     some = sample(text.drop_nulls())
     if some.is_empty():
         return False
-    spaced = some.str.count_matches(r"\p{L}\S*").sum() + some.str.count_matches(UNSPACED).sum() / 3
-    joined = some.str.count_matches(r"\b\p{L}{2,}\b").sum()  # as in addresses and paths
-    words, distinct = max(spaced, joined / 2) / len(some), some.n_unique()
+    spaced, unspaced, joined = (
+        some.str.count_matches(pattern).to_numpy().mean()
+        for pattern in (
+            r"\p{L}\S*",
+            UNSPACED,
+            r"\b\p{L}{2,}\b",
+        )  # the last, for addresses and paths
+    )
+    words, distinct = max(spaced + unspaced / 3, joined / 2), some.n_unique()
     if words >= 5:
         return distinct > min(10, len(some) / 2)
     return words >= 1.5 and distinct > min(100, len(some) / 2)

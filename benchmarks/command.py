@@ -1,0 +1,125 @@
+"""The command as a user meets it: its start, its reading and writing, and its honesty.
+
+python -m benchmarks.command [--only start large tables] [--rows 1000000] [--data DIR]
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import polars as pl
+
+from benchmarks.data import hide_labels, synthetic
+from fewlabel import AutoClassifier
+from fewlabel.cli import main as fewlabel
+
+LABELS_A_CLASS = 10
+
+
+def run(*words: object) -> tuple[str, float, float]:
+    """Run the command in a new process: its output, and its seconds by the clock and of CPU."""
+    start, before = time.perf_counter(), os.times()
+    command = [sys.executable, "-m", "fewlabel", *map(str, words)]
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return output, time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def save_partly_labeled(frame: pl.DataFrame, labels: pl.Series, y: np.ndarray, path: Path) -> Path:
+    frame.with_columns(label=labels.set(pl.Series(y == -1), None)).write_csv(path)
+    return path
+
+
+def save_synthetic(n_rows: int, folder: Path) -> Path:
+    task = synthetic("dense", n_rows)
+    frame = pl.DataFrame(task.X.round(4))
+    return save_partly_labeled(frame, pl.Series(task.truth), task.y, folder / f"{n_rows}.csv")
+
+
+def time_start(folder: Path) -> None:
+    path = save_synthetic(2000, folder)
+    print("| Start to exit, best of 3 | Seconds | CPU seconds |\n|---|---|---|")
+    for name, words in {
+        "--help": ["--help"],
+        "label, 2,000 x 32": ["label", path, "--target", "label"],
+    }.items():
+        clock, cpu = np.min([run(*words)[1:] for _ in range(3)], axis=0)
+        print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+
+
+def time_reading_and_writing(folder: Path, n_rows: int) -> None:
+    """Time one run in this process, with a stopwatch around the fit."""
+    path = save_synthetic(n_rows, folder)
+    marks = []
+    fit = AutoClassifier.fit
+
+    def mark() -> None:
+        marks.append((time.perf_counter(), time.process_time()))
+
+    def timed_fit(*args: object) -> AutoClassifier:
+        mark()
+        model = fit(*args)
+        mark()
+        return model
+
+    with mock.patch.object(AutoClassifier, "fit", timed_fit), contextlib.redirect_stdout(None):
+        mark()
+        if fewlabel(["label", str(path), "--target", "label"]):
+            raise SystemExit(1)
+        mark()
+    reading, fitting, writing = np.diff(marks, axis=0)
+    print(f"| label, {n_rows:,} x 32 | Seconds | CPU seconds |\n|---|---|---|")
+    for name, (clock, cpu) in {
+        "reading": reading,
+        "fitting": fitting,
+        "writing": writing,
+        "reading and writing, over fitting": (reading + writing) / fitting,
+    }.items():
+        print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+
+
+def check_tables(folder: Path, data: Path) -> None:
+    print("| Table | Rows | Labels | True accuracy | Estimate | 90% interval | Labels alone |")
+    print("|---|---|---|---|---|---|---|")
+    for source in sorted((data / "tables").glob("*.parquet")):
+        frame = pl.read_parquet(source)
+        truth = frame["label"].cast(pl.String)
+        codes = truth.rank("dense").to_numpy().astype(int) - 1
+        y = hide_labels(codes, LABELS_A_CLASS * truth.n_unique(), seed=0)
+        path = save_partly_labeled(frame, truth, y, folder / f"{source.stem}.csv")
+        said = json.loads(run("label", path, "--target", "label", "--json")[0])
+        filled = pl.read_csv(said["output"], infer_schema=False)["label_filled"]
+        accuracy = (filled == truth).filter(y == -1).mean()
+        print(
+            f"| {source.stem} | {len(y):,} | {said['n_labeled']} | {accuracy:.1%} "
+            f"| {said['accuracy']:.1%} | {said['low']:.0%} to {said['high']:.0%} "
+            f"| {said['baseline_accuracy']:.1%} |",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parts = ["start", "large", "tables"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="the size of the large table")
+    parser.add_argument("--data", type=Path, help="a folder with tables/*.parquet, fully labeled")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        if "start" in args.only:
+            time_start(Path(name))
+        if "large" in args.only:
+            time_reading_and_writing(Path(name), args.rows)
+        if "tables" in args.only and args.data:
+            check_tables(Path(name), args.data)
+
+
+if __name__ == "__main__":
+    main()

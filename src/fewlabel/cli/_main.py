@@ -1,0 +1,71 @@
+"""Running a command, and ending it in one clear line if it fails."""
+
+import importlib
+import io
+import json
+import sys
+import warnings
+from collections.abc import Sequence
+
+from ._parser import build_parser
+
+_FAILED, _INTERRUPTED = 1, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the ``fewlabel`` command.
+
+    Parameters
+    ----------
+    argv : list of str, default=None
+        The words after ``fewlabel``; those of this process by default.
+
+    Returns
+    -------
+    int
+        The exit status: 0 if done, 1 if the input or output is at fault, 130 if interrupted.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if args.command is None:
+        parser.print_help()
+        return 0
+    args.verbose = sys.stderr.isatty()
+    try:
+        # Imported only now, so that --help does not wait for scikit-learn.
+        command = importlib.import_module(f"._{args.command}", __package__)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("default")
+            summary = command.run(args)
+        summary["notes"] += _worth_telling(caught)
+        print(json.dumps(summary, indent=2) if args.json else command.describe(summary), flush=True)
+    except KeyboardInterrupt:
+        print("fewlabel: interrupted.", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        sys.stdout = io.StringIO()
+    except (ValueError, OSError, MemoryError, ImportError) as error:
+        print(f"fewlabel: {_one_line(error)}", file=sys.stderr)
+        return _FAILED
+    return 0
+
+
+def _worth_telling(caught: list[warnings.WarningMessage]) -> list[str]:
+    """Warnings that are about the data, and that the summary does not hold already."""
+    from ..tables import LeftOutWarning
+
+    told = [
+        " ".join(str(warning.message).split())
+        for warning in caught
+        if issubclass(warning.category, UserWarning) and warning.category is not LeftOutWarning
+    ]
+    return list(dict.fromkeys(told))
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot open {error.filename}: {error.strerror}."
+    return " ".join(str(error).splitlines()) or "There is not enough memory for this table."

@@ -1,7 +1,7 @@
 from .active import suggest as suggest
 from .auto import AutoClassifier as AutoClassifier
+from .auto import compare as compare
 from .evaluation import LabeledKFold as LabeledKFold
-from .evaluation import compare as compare
 from .evaluation import labeled_scorer as labeled_scorer
 from .graph import GraphMincut as GraphMincut
 from .graph import HarmonicFunction as HarmonicFunction

@@ -7,7 +7,16 @@ from ._history import History, progress
 from ._labels import UNLABELED, Labels, find_unlabeled, read_labels
 from ._learners import accepts_weights, class_probabilities, fit_learner, seeded_clone
 from ._memory import require_memory
-from ._parameters import CLASSIFIER, COMMON, Interval, StrOptions, count, fraction, positive
+from ._parameters import (
+    CLASSIFIER,
+    COMMON,
+    HasMethods,
+    Interval,
+    StrOptions,
+    count,
+    fraction,
+    positive,
+)
 from ._types import Floats, Ints, Mask, Matrix, Seed, Table
 
 __all__ = [
@@ -15,6 +24,7 @@ __all__ = [
     "COMMON",
     "UNLABELED",
     "Floats",
+    "HasMethods",
     "History",
     "Interval",
     "Ints",

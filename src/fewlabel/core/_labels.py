@@ -21,7 +21,7 @@ class Labels(NamedTuple):
     codes: Ints
 
 
-def read_labels(y: Any, classes: NDArray[Any] | None = None) -> Labels:
+def read_labels(y: Any, classes: NDArray[Any] | None = None, *, for_fit: bool = True) -> Labels:
     """Find the unlabeled rows of y and number the classes of the others.
 
     None, NaN, nulls and empty text mark a row as unlabeled. Where y holds none of these, -1 does,
@@ -34,6 +34,9 @@ def read_labels(y: Any, classes: NDArray[Any] | None = None) -> Labels:
     classes : ndarray, default=None
         The classes of a fitted model, when y is being scored. They settle whether -1 is a class,
         which a few test rows cannot, and y may then hold any number of classes.
+    for_fit : bool, default=True
+        False while the first labels are being gathered: y may hold any number of classes, and -1
+        marks a blank wherever nothing else does.
 
     Returns
     -------
@@ -44,13 +47,15 @@ def read_labels(y: Any, classes: NDArray[Any] | None = None) -> Labels:
     minus_one = _is_minus_one(given)
     if classes is not None:
         is_mark = not _is_minus_one(classes).any()
+    elif not for_fit:
+        is_mark = not blank.any()
     else:
         is_mark = bool(minus_one.any()) and _minus_one_is_mark(given[~minus_one], bool(blank.any()))
     if is_mark:
         blank[np.flatnonzero(~blank)[minus_one]] = True
         given = given[~minus_one]
     found, inverse = np.unique(_as_classes(given), return_inverse=True)
-    if classes is None:
+    if classes is None and for_fit:
         _require_two_classes(found)
     codes = np.full(len(blank), UNLABELED, dtype=np.intp)
     codes[~blank] = inverse

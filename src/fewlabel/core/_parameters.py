@@ -6,7 +6,16 @@ from typing import Any
 # Private in scikit-learn, though unchanged since 1.2: this is the one place that imports it.
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 
-__all__ = ["CLASSIFIER", "COMMON", "Interval", "StrOptions", "count", "fraction", "positive"]
+__all__ = [
+    "CLASSIFIER",
+    "COMMON",
+    "HasMethods",
+    "Interval",
+    "StrOptions",
+    "count",
+    "fraction",
+    "positive",
+]
 
 CLASSIFIER = HasMethods(["fit", "predict"])
 

@@ -89,7 +89,7 @@ class NeighborIndex:
         best = faiss.ResultHeap(len(queries), k)
         queries = _with_ones(queries)
         # The nearest cell goes first: after it, few candidates disturb the heaps.
-        for part in (probes[:, :1], probes[:, 1:]):
+        for part in np.split(probes, [1], axis=1)[: probes.shape[1]]:
             visitors = _members(part, len(self.centers.points))
             for cell in np.flatnonzero(np.diff(visitors.indptr)).tolist():
                 members = _row(self.cells, cell)[:_CELL_CAP].astype(np.int64)

@@ -114,8 +114,9 @@ class GraphClassifier(PointClassifier):
         self.history_ = History()
         self.class_shares_ = class_shares(codes, len(self.classes_), smoothing=1)
         weights = self._build_graph(X)
-        if len(codes) <= _TINY_GRAPH:
-            weights = weights.astype(np.float64)
+        self.tol_ = self.tol
+        if len(codes) <= _TINY_GRAPH or _has_feeble_edges(weights):
+            weights, self.tol_ = weights.astype(np.float64), min(self.tol, 1e-10)
         self.unreached_ = find_unreached(weights, codes)
         self.reached_nodes_ = reached = ~self.unreached_
         warn_unreached(self.unreached_, "unreached_")
@@ -155,14 +156,10 @@ class GraphClassifier(PointClassifier):
             scores[alone] = self.label_distributions_[self.linker_.nearest(X[alone])]
         return normalize_rows(scores, self.class_shares_)
 
-    def _tolerance(self, n_rows: int) -> float:
-        return min(self.tol, 1e-10) if n_rows <= _TINY_GRAPH else self.tol
-
     def _solve(self, matrix: sp.csr_array, targets: Floats, free: Mask | None = None) -> Floats:
         history, title = History(), type(self).__name__ * bool(self.verbose)
-        tol = self._tolerance(len(targets))
-        dtype = np.float64 if tol < 1e-5 else matrix.dtype
-        solution = solve(matrix, targets.astype(dtype), free, tol, self.max_iter, history, title)
+        targets = targets.astype(np.float64 if self.tol_ < 1e-5 else matrix.dtype)
+        solution = solve(matrix, targets, free, self.tol_, self.max_iter, history, title)
         self.history_.rounds += history.rounds
         if len(self.history_) == len(history) or history.stop_reason != "converged":
             self.history_.stop_reason = history.stop_reason
@@ -173,22 +170,28 @@ class GraphClassifier(PointClassifier):
 
     def _harmonic(self, weights: sp.csr_array, codes: Ints) -> Floats:
         """Hold the labeled rows, and make each other row the weighted mean of its neighbors."""
-        given = one_hot(codes, len(self.classes_))[:, 1:].astype(weights.dtype)
-        free = (codes == UNLABELED)[:, None]
-        values = given + self._solve(laplacian(weights), weights @ given, free)
+        free, even = (codes == UNLABELED)[:, None], 1 / len(self.classes_)
+        # Starting from even odds keeps the solver's error from favoring a class.
+        given = np.where(free, 0, one_hot(codes, len(self.classes_))[:, 1:] - even)
+        values = even + given + self._solve(laplacian(weights), weights @ given, free)
         # Rows sum to 1, so one class comes free.
         return np.maximum(np.c_[1 - values.sum(axis=1), values], 0)
 
     def _fill_faint(self, weights: sp.csr_array, scores: Floats, probabilities: Floats) -> Floats:
         """Where scores have decayed into the solver's error, extend the labels from around."""
         sizes = np.sqrt(np.einsum("ij,ij->i", scores, scores))
-        faint = sizes < _NOISE_FACTOR * self._tolerance(len(sizes)) * np.sqrt(np.mean(sizes**2))
+        faint = sizes < _NOISE_FACTOR * self.tol_ * np.sqrt(np.mean(sizes**2))
         if faint.any():
             codes = np.where(faint, UNLABELED, probabilities.argmax(axis=1))
             faint &= ~find_unreached(weights, codes)
             codes = np.where(faint, UNLABELED, probabilities.argmax(axis=1))
             probabilities[faint] = self._harmonic(weights, codes)[faint]
         return probabilities
+
+
+def _has_feeble_edges(weights: sp.csr_array) -> bool:
+    """Whether a loose tolerance could hide all that passes along some edges."""
+    return bool(weights.nnz and weights.data.min() < 1e-4 * weights.data.max())
 
 
 def components(weights: sp.csr_array) -> Ints:

@@ -1,6 +1,7 @@
 """Manifold regularization: a kernel machine on the deformed kernel."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -51,7 +52,8 @@ _PARAMETERS = """
         Whether to spread out nearly flat margins around the class shares. The paper does not.
     affinity : {"knn", "precomputed"}, default="knn"
         With "precomputed", X is an adjacency matrix. With no features for an RBF kernel, the
-        identity is deformed in its place, always by the Laplacian.
+        identity is deformed in its place, always by the Laplacian, and the default smoothness
+        grows with the rows for each label.
     n_neighbors : int, default=10
         Neighbors of each row in the graph.
     gamma : float, default=None
@@ -185,7 +187,8 @@ class ManifoldClassifier(GraphClassifier):
         require_memory(64 * len(codes) * len(labeled), what, "Use LabelSpreading.")
         matrix = laplacian(weights)
         degree = float(matrix.diagonal().mean()) or 1
-        self.smoothness_ = 30 / degree if self.smoothness is None else self.smoothness
+        reach = 10 * len(codes) / len(labeled) / degree  # well past the next labeled row
+        self.smoothness_ = reach if self.smoothness is None else self.smoothness
         matrix = sp.eye_array(len(codes), format="csr") + self.smoothness_ * matrix
         columns = self._solve(matrix, np.arange(len(codes))[:, None] == labeled).astype(np.float64)
         values, vectors = np.linalg.eigh(columns[labeled])
@@ -199,9 +202,12 @@ class ManifoldClassifier(GraphClassifier):
     def _predict_proba(self, X: Matrix) -> Floats:
         if not isinstance(self.linker_, NeighborLinker):
             return super()._predict_proba(X)
-        margins = self.margins_.transform(self.linker_.reduction.transform(X))
-        warn_unreached(np.abs(margins).max(axis=1) < 1e-9, "find_unreached(X)")
-        return margin_probabilities(margins + self.intercept_)
+        # One more output sums the kernel, which finds far rows without a neighbor search.
+        weights = np.pad(self.margins_.weights, [(0, 0), (0, 1)], constant_values=1)
+        points = self.linker_.reduction.transform(X)
+        outputs = replace(self.margins_, weights=weights).transform(points)
+        warn_unreached(outputs[:, -1] < 1e-12, "find_unreached(X)")
+        return margin_probabilities(outputs[:, :-1] + self.intercept_)
 
 
 class LapRLS(ManifoldClassifier):

@@ -102,7 +102,7 @@ def diagnose_views(
         scores.append(_score(seeded_clone(learner, rng), part, codes, len(unlabeled)))
     sufficiency = [Estimate(*measures.balanced_accuracy(known, codes)) for known, _ in scores]
     pairs = [_compare(scores, i, j, codes) for i, j in combinations(range(len(scores)), 2)]
-    return ViewDiagnosis(*judge(sufficiency, pairs, len(classes)), sufficiency, pairs)
+    return ViewDiagnosis(*judge(sufficiency, pairs, sizes), sufficiency, pairs)
 
 
 def _as_features(view: Table, number: int) -> Matrix:

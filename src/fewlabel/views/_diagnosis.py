@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from ..core import Ints
+
 # A view is of use once its accuracy has come this share of the way from chance to perfection.
-_USEFUL = 0.3
+_USEFUL = 0.2
+# With fewer labels in a class, a good view can look useless for want of training.
+_LABELS_TO_REJECT = 10
 # Views whose scores are correlated beyond this have little to teach each other.
 _DEPENDENT = 0.6
 # Without some leeway, no number of labels would settle a figure that lies on its bar.
@@ -93,9 +97,9 @@ class ViewDiagnosis:
         return "\n".join([head, *views, *map(str, self.pairs)])
 
 
-def judge(sufficiency: list[Estimate], pairs: list[ViewPair], n_classes: int) -> tuple[str, str]:
+def judge(sufficiency: list[Estimate], pairs: list[ViewPair], class_sizes: Ints) -> tuple[str, str]:
     """Give a verdict only if it holds at both ends of every interval that it rests on."""
-    bar = (1 + _USEFUL * (n_classes - 1)) / n_classes
+    bar = (1 + _USEFUL * (len(class_sizes) - 1)) / len(class_sizes)
     sufficiency = [score.narrowed(_ACCURACY_LEEWAY) for score in sufficiency]
     pairs = [replace(p, dependence=p.dependence.narrowed(_DEPENDENCE_LEEWAY)) for p in pairs]
     may_serve = [pair for pair in pairs if min(sufficiency[i].high for i in pair.views) > bar]
@@ -107,13 +111,13 @@ def judge(sufficiency: list[Estimate], pairs: list[ViewPair], n_classes: int) ->
             f"Views {first} and {second} each tell the classes apart, and find different rows "
             "hard, so each has something to teach the other."
         )
-    if not may_serve:
+    if not may_serve and class_sizes.min() >= _LABELS_TO_REJECT:
         weak = ", ".join(f"view {i}" for i, score in enumerate(sufficiency) if score.high <= bar)
         return "unpromising", (
             f"Co-training needs two views that each predict the class, and with these labels "
             f"these fall short of an accuracy of {bar:.2f}: {weak}. Try a one-view method."
         )
-    if not may_work:
+    if may_serve and not may_work:
         return "unpromising", (
             "The useful views find the same rows hard, so they have little to teach each other. "
             "Co-training may still gain what self-training would; try a one-view method."

@@ -30,6 +30,13 @@ def _blum_mitchell(learner, task):
     return fewlabel.CoTraining(learner, task.halves, **settings)
 
 
+def _rasco(task):
+    counts = np.bincount(task.y[task.labeled])
+    quotas = dict(enumerate(np.round(counts / counts.min()).astype(int)))  # as sslearn sets them
+    settings = {"per_class": quotas, "n_subspaces": 30, "max_iter": 10, "random_state": 0}
+    return fewlabel.CoTraining(GaussianNB(), "rasco", **settings)
+
+
 class _SslearnCoTraining:
     def __init__(self, learner, task):
         self.model = _sslearn("CoTraining", learner, max_iterations=30, poolsize=75)
@@ -94,9 +101,7 @@ CASES = [
     ),
     Case(
         "CoTraining, RASCO",
-        lambda task: fewlabel.CoTraining(
-            GaussianNB(), "rasco", per_class=1, n_subspaces=30, max_iter=10, random_state=0
-        ),
+        _rasco,
         {"sslearn": lambda task: _sslearn("Rasco", GaussianNB())},
         sizes=("small", "middling"),
     ),

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ..core import UNLABELED, Floats, Ints, Seed, fraction, normalize_rows
 from ._classroom import Classroom, Teaching
-from ._guards import deferring_to_labels, keeping_shares, until_alike
+from ._guards import safeguarded, until_alike
 from ._judging import Bounds, cross_validate, worth
 from ._learner import Learner
 from ._lesson import Lesson
@@ -123,7 +123,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         """The majority labels rows for each learner that would gain from them."""
         pool = draw_pool(room, self.pool_size)
         rule = until_alike(room, self._outvote(room, pool), self.min_disagreement, rows=pool)
-        return deferring_to_labels(room, keeping_shares(room, rule)) if self.safeguard else rule
+        return safeguarded(room, rule) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
         """Score each class by the size and mean weight of the group that votes for it."""

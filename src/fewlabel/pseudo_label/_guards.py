@@ -138,6 +138,11 @@ def keeping_shares(room: Classroom, rule: Teaching) -> Teaching:
             return stop.value
 
 
+def safeguarded(room: Classroom, rule: Teaching) -> Teaching:
+    """Both guards, for a rule without class quotas."""
+    return deferring_to_labels(room, keeping_shares(room, rule))
+
+
 def _misfit(room: Classroom) -> float:
     logs = sum(learner.log_probabilities(room.labeled) for learner in room.learners)
     return float(np.mean(np.argmax(logs, axis=1) != room.codes[room.labeled]))

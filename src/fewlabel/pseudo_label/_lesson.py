@@ -83,6 +83,6 @@ class Lesson:
         kept = not earlier or (
             np.array_equal(start.rows, earlier.rows)
             and np.array_equal(start.labels, earlier.labels)
-            and (start.weights is earlier.weights or np.array_equal(start.weights, earlier.weights))
+            and np.array_equal(start.row_weights, earlier.row_weights)
         )
         return self[len(earlier) :] if kept else None

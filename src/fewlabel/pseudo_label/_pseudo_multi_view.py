@@ -17,12 +17,12 @@ from ._lesson import Lesson
 from ._logistic import log_loss, logits_of, model_gradient
 from ._loop import PseudoLabelClassifier
 from ._settings import PER_CLASS, SAFEGUARD, is_guarded, read_per_class
-from ._surest import N_ROUNDS, accumulate, quotas, surest
+from ._surest import accumulate, quotas, surest
 
 _MOST_PSEUDO_LABELS = 1000
 _MOST_UNLABELED = 500
 _STEEPNESS = 20
-_PENALTIES = (1.0, 10.0, 100.0)
+_PENALTIES = (0.1, 1.0, 10.0)
 _STEPS = 10
 
 
@@ -119,8 +119,8 @@ class PseudoMultiView(PseudoLabelClassifier):
         width = room.learners[0].X.shape[1]
         # Equal models are a saddle point, which the solver could not leave.
         pair = room.rng.normal(scale=0.1 / width**0.5, size=(2, room.n_classes, width + 1))
-        pickers = (partial(self._pick, room, pair, q) for q in quotas(room, per_class, N_ROUNDS, 2))
-        rule = accumulate(room, pickers)
+        schedule = quotas(room, per_class, n_pickers=2)
+        rule = accumulate(room, (partial(self._pick, room, pair, quota) for quota in schedule))
         is_default = per_class is None
         return deferring_to_labels(room, rule) if is_guarded(self.safeguard, is_default) else rule
 

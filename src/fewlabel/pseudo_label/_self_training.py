@@ -16,7 +16,7 @@ from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
 from ._settings import PER_CLASS, SAFEGUARD, is_guarded, read_per_class
-from ._surest import N_ROUNDS, Screen, accumulate, class_leads, quotas, surest, top
+from ._surest import Screen, accumulate, class_leads, quotas, surest, top
 
 
 class SelfTraining(PseudoLabelClassifier):
@@ -130,7 +130,7 @@ class SelfTraining(PseudoLabelClassifier):
         else:
             sizes: Any = itertools.repeat((self.k_best or 10) if criterion == "k_best" else None)
             if criterion == "balanced":
-                sizes = quotas(room, per_class, N_ROUNDS)
+                sizes = quotas(room, per_class, self.pool_size)
             pickers = (partial(self._pick, room.learners[0], size) for size in sizes)
             rule = accumulate(room, pickers, self.pool_size, screen)
         is_default = criterion == "balanced" and per_class is None

@@ -148,7 +148,7 @@ class GaussianLearner(CountingLearner):
             np.log(model.class_prior_) + (np.log(precisions) - means**2 * precisions).sum(1) / 2
         )
         logs = np.empty((self.n_classes, len(X)))
-        for rows in row_blocks(*X.shape, cells=2**15):
+        for rows in row_blocks(len(X), X.shape[1], cells=2**15):
             block = (X[rows] - self._origin).T
             logs[:, rows] = (means * precisions) @ block - (precisions / 2) @ np.square(block)
         return (logs + constant[:, None]).T

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ..core import Floats, Ints, Mask, Seed, count, fraction
 from ._classroom import Classroom, Teaching
-from ._guards import deferring_to_labels, keeping_shares, until_alike
+from ._guards import safeguarded, until_alike
 from ._judging import Bounds, cross_validate, worth
 from ._learner import Learner
 from ._lesson import Lesson
@@ -128,7 +128,7 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         """Each learner labels for the other the cells that pass both tests."""
         pool = draw_pool(room, self.pool_size)
         rule = until_alike(room, self._swap_cells(room, pool), self.min_disagreement, rows=pool)
-        return deferring_to_labels(room, keeping_shares(room, rule)) if self.safeguard else rule
+        return safeguarded(room, rule) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
         """Follow the learner that is more reliable for the row."""

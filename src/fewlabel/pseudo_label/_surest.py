@@ -1,6 +1,7 @@
 """Blum and Mitchell's rule: each learner labels the rows that it is surest of, for everyone."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TypeAlias
@@ -17,7 +18,8 @@ Picker: TypeAlias = Callable[[Ints, Lesson], Lesson]
 # From the lesson so far and new labels to the mask of those that may join it.
 Screen: TypeAlias = Callable[[Lesson, Lesson], Mask]
 
-N_ROUNDS = 6
+_N_ROUNDS = 6
+_MOST_OF_POOL = 0.25
 # The rows that no learner is sure of are left out to the end.
 _REACH = 0.8
 _IMAGINED_LABELS = 5
@@ -28,7 +30,6 @@ def share_surest(
     room: Classroom,
     per_class: Ints | None = None,
     pool_size: int | None = None,
-    n_rounds: int = N_ROUNDS,
     combine: Callable[..., Floats] | None = None,
 ) -> Teaching:
     """Let each learner add its surest rows of each class to one shared lesson, for good.
@@ -41,11 +42,9 @@ def share_surest(
         The learners and their data.
     per_class : ndarray of shape (n_classes,), default=None
         The rows that a learner picks in a round. By default they follow the estimated class
-        shares, and grow by a constant factor so as to take up most unlabeled rows in ``n_rounds``.
+        shares, and grow by a constant factor so as to take up most unlabeled rows in six rounds.
     pool_size : int, default=None
         Pick among this many random rows, topped up after each round; by default among all.
-    n_rounds : int, default=6
-        The length of the default schedule.
     combine : callable, default=None
         If given, such as ``average``, the learners pick as one committee.
 
@@ -61,7 +60,7 @@ def share_surest(
         return surest((learner.log_probabilities(pool) for learner in room.learners), quota)
 
     n_pickers = 1 if combine else len(room.learners)
-    schedule = quotas(room, per_class, n_rounds, n_pickers)
+    schedule = quotas(room, per_class, pool_size, n_pickers)
     return accumulate(room, (partial(pick, quota) for quota in schedule), pool_size)
 
 
@@ -92,14 +91,16 @@ def accumulate(
 
 
 def quotas(
-    room: Classroom, per_class: Ints | None, n_rounds: int, n_pickers: int = 1
+    room: Classroom, per_class: Ints | None, pool_size: int | None = None, n_pickers: int = 1
 ) -> Iterator[Ints]:
     """Each round's rows a class: as given, or such that the labeled set grows geometrically."""
     if per_class is not None:
-        return itertools.repeat(per_class)
+        yield from itertools.repeat(per_class)
     start, shares = len(room.labeled), estimate_shares(room)
-    steps = np.diff(np.geomspace(start, start + _REACH * len(room.unlabeled), n_rounds + 1))
-    return iter(np.ceil(np.outer(steps, shares) / n_pickers).astype(np.intp))
+    for step in np.diff(np.geomspace(start, start + _REACH * len(room.unlabeled), _N_ROUNDS + 1)):
+        # A small pool takes several rounds for a step, or there would be nothing to choose from.
+        parts = 1 if pool_size is None else math.ceil(step / (_MOST_OF_POOL * pool_size))
+        yield from itertools.repeat(np.ceil(shares * step / parts / n_pickers).astype(int), parts)
 
 
 def estimate_shares(room: Classroom) -> Floats:
@@ -113,13 +114,12 @@ def estimate_shares(room: Classroom) -> Floats:
 
 def surest(opinions: Iterable[Floats], quota: Ints) -> Lesson:
     """By each array of log-probabilities, the ``quota`` rows in which each class stands best."""
-    rows, labels = [], []
+    rows: list[Ints] = []
+    labels = []
     for logs in opinions:
-        sizes = quota
         leads = class_leads(logs)
         # Among the last few rows every class would pick the same ones, and none would be added.
-        if quota.sum() >= len(logs):
-            sizes = np.minimum(quota, (leads >= 0).sum(axis=1))
+        sizes = quota if quota.sum() < len(logs) else np.minimum(quota, (leads >= 0).sum(axis=1))
         rows += map(top, leads, sizes)
         labels.append(np.repeat(np.arange(len(quota)), sizes))
     return _uncontested(np.concatenate(rows), np.concatenate(labels))

@@ -11,6 +11,7 @@ import numpy as np
 from ..core import CLASSIFIER, Floats, Ints, Seed
 from ._classroom import Classroom, Teaching
 from ._combine import majority
+from ._guards import safeguarded
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
@@ -25,14 +26,16 @@ class TriTraining(PseudoLabelClassifier):
     than its last and is expected to hold fewer mistakes. It helps unstable learners, such as trees;
     copies of a stable one hardly differ, and teach each other little. They predict by majority.
 
-    The paper's setting is ``TriTraining(estimator, pool_size=None)``. Unlike there, a bootstrap
-    that misses a class gets one row of it.
+    The paper's setting is ``TriTraining(estimator, safeguard=False, pool_size=None)``. Unlike
+    there, a bootstrap that misses a class gets one row of it.
 
     Parameters
     ----------
     estimator : classifier, default=None
         Any classifier or pipeline. By default, naive Bayes on words and otherwise a shrunken linear
         discriminant on standardized columns.
+    safeguard : bool, default=True
+        Whether to apply ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
         The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
         is all.
@@ -62,6 +65,7 @@ class TriTraining(PseudoLabelClassifier):
 
     _parameter_constraints: dict[str, list[Any]] = {
         "estimator": [CLASSIFIER, None],
+        "safeguard": ["boolean"],
         "pool_size": POOL_SIZE,
     }
 
@@ -69,6 +73,7 @@ class TriTraining(PseudoLabelClassifier):
         self,
         estimator: Any = None,
         *,
+        safeguard: bool = True,
         pool_size: int | str | None = "auto",
         max_iter: int | None = 30,
         n_jobs: int | None = None,
@@ -76,6 +81,7 @@ class TriTraining(PseudoLabelClassifier):
         verbose: bool = False,
     ) -> None:
         self.estimator = estimator
+        self.safeguard = safeguard
         self.pool_size = pool_size
         self.max_iter = max_iter
         self.n_jobs = n_jobs
@@ -88,20 +94,8 @@ class TriTraining(PseudoLabelClassifier):
 
     def teach(self, room: Classroom) -> Teaching:
         """Two learners label the rows on which they agree for the third."""
-        pool = draw_pool(room, self.pool_size)
-        records = [NoiseRecord() for _ in room.learners]
-        while True:
-            checks = [learner.votes(room.labeled) for learner in room.learners]
-            lessons = [
-                _offer(room, pool, record, [i - 1, i - 2], checks)
-                for i, record in enumerate(records)
-            ]
-            if not any(lessons):
-                return "no learner would gain from another lesson"
-            for i in np.flatnonzero([bool(lesson) for lesson in lessons]):
-                # The bootstrap only starts a learner off: from here on it has all the labels.
-                room.learners[i].give(room.weighted(Lesson(room.labeled, room.codes[room.labeled])))
-            yield lessons
+        rule = _two_teach_one(room, draw_pool(room, self.pool_size))
+        return safeguarded(room, rule) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
         """Take the majority."""
@@ -126,6 +120,21 @@ class NoiseRecord:
             return 0
         self.error, self.size = error, size
         return size
+
+
+def _two_teach_one(room: Classroom, pool: Ints) -> Teaching:
+    records = [NoiseRecord() for _ in room.learners]
+    while True:
+        checks = [learner.votes(room.labeled) for learner in room.learners]
+        lessons = [
+            _offer(room, pool, record, [i - 1, i - 2], checks) for i, record in enumerate(records)
+        ]
+        if not any(lessons):
+            return "no learner would gain from another lesson"
+        for i in np.flatnonzero([bool(lesson) for lesson in lessons]):
+            # The bootstrap only starts a learner off: from here on it has all the labels.
+            room.learners[i].give(room.weighted(Lesson(room.labeled, room.codes[room.labeled])))
+        yield lessons
 
 
 def _offer(

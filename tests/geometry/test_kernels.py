@@ -15,7 +15,7 @@ def test_kernel_matches_scikit_learn():
 
 @pytest.mark.parametrize(
     ("n_landmarks", "dtype", "error"),
-    [(300, np.float64, 1e-9), (300, np.float32, 1e-3), (100, np.float64, 0.2)],
+    [(300, np.float64, 1e-6), (300, np.float32, 1e-3), (100, np.float64, 0.2)],
 )
 def test_features_reproduce_the_kernel(n_landmarks, dtype, error):
     points = np.vstack([POINTS[:290], POINTS[:10]]).astype(dtype)

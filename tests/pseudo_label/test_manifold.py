@@ -2,14 +2,22 @@ import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_moons
+from sklearn.linear_model import RidgeClassifier
 
 from fewlabel import ManifoldCoTraining
+from fewlabel.pseudo_label._manifold import MarginRidge
 
 
 def two_views(n, seed=0):
     truth = np.arange(n) % 2
     X = np.random.default_rng(seed).normal(size=(n, 20)) + 0.8 * truth[:, None]
     return X, np.where(np.arange(n) < 6, truth, -1), truth
+
+
+def test_the_learner_is_scikit_learns_ridge_classifier():
+    X, y, weights = two_views(30)[0], np.arange(30) % 3, np.linspace(0, 2, 30)
+    ours, theirs = (kind(0.5).fit(X, y, weights) for kind in (MarginRidge, RidgeClassifier))
+    assert_allclose(X @ ours.coef_ + ours.intercept_, theirs.decision_function(X))
 
 
 def test_teaching_beats_the_labels_alone():

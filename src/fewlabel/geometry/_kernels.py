@@ -81,8 +81,9 @@ def landmark_map(points: Floats, n_landmarks: int = 500, gamma: float | None = N
     what = f"The kernel of {len(landmarks):,} landmarks"
     require_memory(32 * len(landmarks) ** 2, what, "Lower n_landmarks.")
     precise = landmarks.astype(np.float64)
-    # Cholesky's method with pivoting drops each landmark that the others explain up to rounding.
-    tolerance = 1000 * np.finfo(points.dtype).eps
+    # Cholesky's method with pivoting drops each landmark that the others all but explain.
+    # Keeping it would take weights so large that their rounding shows in the result.
+    tolerance = max(1000 * np.finfo(points.dtype).eps, 2e-7)
     factor, pivots, rank, _ = dpstrf(rbf_kernel(precise, precise, gamma), tolerance)
     weights = dtrtri(np.triu(factor[:rank, :rank]))[0]
     return KernelMap(landmarks[pivots[:rank] - 1], gamma, weights.astype(points.dtype))

@@ -85,11 +85,11 @@ def fit_reduction(X: Matrix, n_components: int | None = 50, scale: bool = True) 
 
 
 def _standardized(X: Matrix, center: Floats, scales: Floats) -> Floats:
-    # Center before rounding to float32, or a column of timestamps would lose its digits.
+    # Rounding to float32 comes last, or a column of timestamps would lose its digits.
     dtype = np.promote_types(X.dtype, np.float32)
     centered = (X.toarray() if sp.issparse(X) else X) - center.astype(dtype)
     centered /= scales.astype(dtype)
-    return centered.astype(np.float32, copy=False)
+    return centered
 
 
 def _scaled_sparse(X: Matrix, scales: Floats) -> Matrix:

@@ -43,6 +43,41 @@ _TINY_GRAPH = 200
 # A score below this many times tol times the typical one may be all solver error.
 _NOISE_FACTOR = 30
 
+# The parameters and attributes that the propagating methods share, for their docstrings.
+GRAPH_DOC = """affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
+        The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
+        adjacency matrix; or a function of two sets of rows that returns one.
+    n_neighbors : int, default=10
+        Neighbors of each row, for "knn".
+    gamma : float, default=None
+        The inverse squared width, for "rbf"; by default 10 over the total variance.
+    n_components : int or None, default=50
+        Distances are taken among this many principal components; None keeps every column.
+    scale : bool, default=True
+        Whether to free the columns of their units first.
+    tol : float
+        The fraction to which the solver's residual must fall. A graph of up to 200 rows, or one
+        with some very feeble edges, is solved to 1e-10.
+    max_iter : int, default=1000
+        The most steps of the solver.
+    n_jobs : int, default=None
+        Threads for the neighbor search.
+    verbose : bool, default=False
+        Whether to show the solver's progress.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes.
+    transduction_, label_distributions_ : ndarray
+        The class of each training row, and its probabilities.
+    unreached_ : ndarray of shape (n_samples,)
+        True for rows with no path to a label. They copy the nearest row that has one, or take the
+        class shares if the graph is not "knn".
+    history_ : History
+        The solver's residual at each step, and why it stopped.
+"""
+
 
 class UnreachedWarning(UserWarning):
     """Some rows have no path to a label, so their class is a guess."""

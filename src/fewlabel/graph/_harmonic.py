@@ -7,11 +7,11 @@ import scipy.sparse as sp
 from scipy.special import softmax
 
 from ..core import UNLABELED, Floats, Ints, StrOptions, class_shares, normalize_rows
-from ._base import GraphClassifier
+from ._base import GRAPH_DOC, GraphClassifier
 
 
 class HarmonicFunction(GraphClassifier):
-    """Give each unlabeled row the weighted mean of its neighbors' class probabilities.
+    __doc__ = f"""Give each unlabeled row the weighted mean of its neighbors' class probabilities.
 
     These are the chances that a random walk from the row meets each class first (Zhu, Ghahramani
     and Lafferty, 2003). It helps when classes are clusters or manifolds with little between them.
@@ -20,43 +20,12 @@ class HarmonicFunction(GraphClassifier):
 
     Parameters
     ----------
-    class_mass : {"sharpened", "paper"} or None, default="sharpened"
+    class_mass : {{"sharpened", "paper"}} or None, default="sharpened"
         "paper" scales each class so that its mass on the unlabeled rows is its share of the labels,
         plus one each. That lets the commonest class take all of a flat function. "sharpened" is our
         variant: it takes the mass over all rows, adds five to each count, and first raises a
         flat function to a power.
-    affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
-        The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
-        adjacency matrix; or a function of two sets of rows that returns one.
-    n_neighbors : int, default=10
-        Neighbors of each row, for "knn".
-    gamma : float, default=None
-        The inverse squared width, for "rbf"; by default 10 over the total variance.
-    n_components : int or None, default=50
-        Distances are taken among this many principal components; None keeps every column.
-    scale : bool, default=True
-        Whether to free the columns of their units first.
-    tol : float, default=1e-3
-        The fraction to which the solver's residual must fall.
-    max_iter : int, default=1000
-        The most steps of the solver.
-    n_jobs : int, default=None
-        Threads for the neighbor search.
-    verbose : bool, default=False
-        Whether to show the solver's progress.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The classes.
-    transduction_, label_distributions_ : ndarray
-        The class of each training row, and its probabilities.
-    unreached_ : ndarray of shape (n_samples,)
-        True for rows with no path to a label. They copy the nearest row that has one, or take the
-        class shares if the graph is not "knn".
-    history_ : History
-        The solver's residual at each step, and why it stopped.
-
+    {GRAPH_DOC}
     Examples
     --------
     >>> X = [[0], [1], [2], [10], [11], [12]]

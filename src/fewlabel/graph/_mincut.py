@@ -7,12 +7,12 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from ..core import UNLABELED, Floats, Ints, Mask, one_hot, positive, progress
-from ._base import GraphClassifier
+from ._base import GRAPH_DOC, GraphClassifier
 from ._harmonic import sharpen
 
 
 class GraphMincut(GraphClassifier):
-    """Label the rows so that the least weight joins different classes (Blum and Chawla, 2001).
+    __doc__ = f"""Part the classes by cutting the least weight of edges (Blum and Chawla, 2001).
 
     The bare cut often just snips out the labeled rows of one class. So by default each row also
     pays for disagreeing with ``HarmonicFunction``, and the cut makes that labeling piecewise
@@ -24,38 +24,7 @@ class GraphMincut(GraphClassifier):
     ----------
     guidance : float, default=1.0
         A row's pull toward the harmonic function, as a multiple of its degree. The paper has 0.
-    affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
-        The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
-        adjacency matrix; or a function of two sets of rows that returns one.
-    n_neighbors : int, default=10
-        Neighbors of each row, for "knn".
-    gamma : float, default=None
-        The inverse squared width, for "rbf"; by default 10 over the total variance.
-    n_components : int or None, default=50
-        Distances are taken among this many principal components; None keeps every column.
-    scale : bool, default=True
-        Whether to free the columns of their units first.
-    tol : float, default=1e-3
-        The fraction to which the solver's residual must fall.
-    max_iter : int, default=1000
-        The most steps of the solver.
-    n_jobs : int, default=None
-        Threads for the neighbor search.
-    verbose : bool, default=False
-        Whether to show the solver's progress.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The classes.
-    transduction_, label_distributions_ : ndarray
-        The class of each training row, and its probabilities.
-    unreached_ : ndarray of shape (n_samples,)
-        True for rows with no path to a label. They copy the nearest row that has one, or take the
-        class shares if the graph is not "knn".
-    history_ : History
-        The solver's residual at each step, and why it stopped.
-
+    {GRAPH_DOC}
     Examples
     --------
     >>> X = [[0], [1], [2], [10], [11], [12]]

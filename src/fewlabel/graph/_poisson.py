@@ -8,14 +8,14 @@ from scipy.special import softmax
 
 from ..core import UNLABELED, Floats, Ints, StrOptions, normalize_rows, one_hot, positive, progress
 from ..geometry import laplacian
-from ._base import GraphClassifier, components
+from ._base import GRAPH_DOC, GraphClassifier, components
 
 _MBO_ROUNDS = 20
 _DIFFUSION_STEPS = 40
 
 
 class PoissonLearning(GraphClassifier):
-    """Treat labels as sources and sinks of heat (Calder, Cook, Thorpe and Slepčev, 2020).
+    __doc__ = f"""Treat labels as sources and sinks of heat (Calder et al., 2020).
 
     It solves ``L F = B``, where B holds the centered labels, in each part of the graph. Unlike the
     harmonic function, F does not go flat with one or two labels a class. It leans toward classes of
@@ -31,38 +31,7 @@ class PoissonLearning(GraphClassifier):
         shares. It pays only if those are right.
     priors : array-like of shape (n_classes,), default=None
         The true share of each class, in the order of ``classes_``. By default the labels' shares.
-    affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
-        The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
-        adjacency matrix; or a function of two sets of rows that returns one.
-    n_neighbors : int, default=10
-        Neighbors of each row, for "knn".
-    gamma : float, default=None
-        The inverse squared width, for "rbf"; by default 10 over the total variance.
-    n_components : int or None, default=50
-        Distances are taken among this many principal components; None keeps every column.
-    scale : bool, default=True
-        Whether to free the columns of their units first.
-    tol : float, default=1e-3
-        The fraction to which the solver's residual must fall.
-    max_iter : int, default=1000
-        The most steps of the solver.
-    n_jobs : int, default=None
-        Threads for the neighbor search.
-    verbose : bool, default=False
-        Whether to show the solver's progress.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The classes.
-    transduction_, label_distributions_ : ndarray
-        The class of each training row, and its probabilities.
-    unreached_ : ndarray of shape (n_samples,)
-        True for rows with no path to a label. They copy the nearest row that has one, or take the
-        class shares if the graph is not "knn".
-    history_ : History
-        The solver's residual at each step, and why it stopped.
-
+    {GRAPH_DOC}
     Examples
     --------
     >>> X = [[0], [1], [2], [10], [11], [12]]

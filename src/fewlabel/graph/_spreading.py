@@ -7,11 +7,11 @@ import scipy.sparse as sp
 
 from ..core import Floats, Ints, fraction, normalize_rows, one_hot
 from ..geometry import laplacian
-from ._base import GraphClassifier
+from ._base import GRAPH_DOC, GraphClassifier
 
 
 class LabelSpreading(GraphClassifier):
-    """Let labels spread over the graph, fading with each edge (Zhou et al., 2004).
+    __doc__ = f"""Let labels spread over the graph, fading with each edge (Zhou et al., 2004).
 
     It solves ``(I - alpha S) F = (1 - alpha) Y``, where S is the normalized adjacency matrix.
     Labeled rows are not held, so it tolerates wrong labels: ``label_distributions_`` shows where
@@ -22,38 +22,7 @@ class LabelSpreading(GraphClassifier):
     ----------
     alpha : float, default=0.8
         How much of a row's score comes from its neighbors. The paper uses 0.99.
-    affinity : {"knn", "rbf", "precomputed"} or callable, default="knn"
-        The graph: nearest neighbors; the RBF kernel between all pairs; X itself, a dense or sparse
-        adjacency matrix; or a function of two sets of rows that returns one.
-    n_neighbors : int, default=10
-        Neighbors of each row, for "knn".
-    gamma : float, default=None
-        The inverse squared width, for "rbf"; by default 10 over the total variance.
-    n_components : int or None, default=50
-        Distances are taken among this many principal components; None keeps every column.
-    scale : bool, default=True
-        Whether to free the columns of their units first.
-    tol : float, default=1e-4
-        The fraction to which the solver's residual must fall.
-    max_iter : int, default=1000
-        The most steps of the solver.
-    n_jobs : int, default=None
-        Threads for the neighbor search.
-    verbose : bool, default=False
-        Whether to show the solver's progress.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The classes.
-    transduction_, label_distributions_ : ndarray
-        The class of each training row, and its probabilities.
-    unreached_ : ndarray of shape (n_samples,)
-        True for rows with no path to a label. They copy the nearest row that has one, or take the
-        class shares if the graph is not "knn".
-    history_ : History
-        The solver's residual at each step, and why it stopped.
-
+    {GRAPH_DOC}
     Examples
     --------
     >>> X = [[0], [1], [2], [10], [11], [12]]

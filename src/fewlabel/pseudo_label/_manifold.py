@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.linear_model import RidgeClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from ..core import (
     UNLABELED,
@@ -17,6 +17,7 @@ from ..core import (
     Table,
     check_matrix,
     count,
+    one_hot,
     positive,
 )
 from ..geometry import (
@@ -26,6 +27,7 @@ from ..geometry import (
     fit_reduction,
     landmark_map,
     manifold_rows,
+    margin_probabilities,
     neighbor_graph,
     row_blocks,
 )
@@ -51,6 +53,27 @@ class Manifold:
 
     def features(self, X: Matrix) -> Floats:
         return self.kernel.transform(self.reduction.transform(take_view(X, self.view)))
+
+
+class MarginRidge(ClassifierMixin, BaseEstimator):
+    """``RidgeClassifier`` without its checks, which would take most of a round."""
+
+    def __init__(self, alpha: float) -> None:
+        self.alpha = alpha
+
+    def fit(self, X: Floats, y: Ints, sample_weight: Floats | None = None) -> Self:
+        self.classes_ = np.arange(y.max() + 1)
+        signs = 2 * one_hot(y, len(self.classes_)) - 1
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        center, roots = weights @ X / weights.sum(), np.sqrt(weights)[:, None]
+        scaled = (X - center) * roots
+        gram = scaled.T @ scaled + self.alpha * np.eye(X.shape[1])
+        self.coef_ = np.linalg.solve(gram, scaled.T @ (signs * roots))
+        self.intercept_ = weights @ signs / weights.sum() - center @ self.coef_
+        return self
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return margin_probabilities(X @ self.coef_ + self.intercept_)
 
 
 class ManifoldCoTraining(ViewClassifier):
@@ -185,7 +208,7 @@ class ManifoldCoTraining(ViewClassifier):
             )
             features = deformed.features
             self.manifolds_.append(Manifold(view, name, deformed.smoothness, reduction, features))
-            yield room.enroll(RidgeClassifier(deformed.alpha), features=features.transform(points))
+            yield room.enroll(MarginRidge(deformed.alpha), features=features.transform(points))
 
     def _fit(self, X: Matrix, codes: Ints, weights: Floats | None = None) -> Floats:
         rows = np.union1d(

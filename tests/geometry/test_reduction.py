@@ -33,6 +33,14 @@ def test_distances_depend_on_neither_units_nor_storage(seed, n_components):
         assert_allclose(pdist(points), expected, atol=1e-3)
 
 
+def test_weighted_words_keep_their_weights_and_counts_do_not():
+    counts = np.random.default_rng(0).binomial(1, 0.02, size=(400, 300)) * np.tile([1, 3, 3], 100)
+    for form in (np.array, sp.csr_array):
+        assert np.ptp(fit_reduction(form(counts / 7), 5).scales) == 0
+        scales = fit_reduction(form(counts / 1), 5).scales
+        assert np.median(scales[1::3] / scales[::3]) == pytest.approx(3)
+
+
 def test_bytes_give_the_same_points_as_floats():
     X = np.random.default_rng(0).integers(256, size=(30, 8), dtype=np.uint8)
     for scale in (True, False):

@@ -11,6 +11,8 @@ from ._summary import Summary, describe_input, describe_notes, finite, paragraph
 
 def run(args: Namespace) -> Summary:
     """Cross-validate each method, and return the facts."""
+    if (args.view or args.embedding) and not args.method:
+        raise ValueError("--view and --embedding apply to each --method: name at least one.")
     problem = read_problem(args)
     models = args.method and {method: build_model(method, problem, args) for method in args.method}
     scores = fewlabel.compare(models, problem.X, problem.y, random_state=args.seed)

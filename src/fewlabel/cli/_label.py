@@ -40,7 +40,6 @@ _KIND_WORDS = {"number": "numbers", "category": "categories", "date": "dates", "
 
 def run(args: Namespace) -> Summary:
     """Fit, write the files, and return the facts."""
-    check_outputs([args.output, args.report, args.save], [args.file])
     output = args.output or default_output(args.file)
     check_outputs([output, args.report, args.save], [args.file])
     problem = read_problem(args)
@@ -53,6 +52,8 @@ def run(args: Namespace) -> Summary:
         problem.target, model.transduction_, model.confidence_, model.status_, args.min_confidence
     )
     added = spread_rows(results, problem.rows, len(sheet.cells))
+    if (dtype := sheet.cells[problem.target].dtype).is_numeric():
+        added = added.cast({added.columns[0]: dtype})
     write_all(
         {
             output: lambda path: write_sheet(sheet, added, path),
@@ -94,13 +95,13 @@ def assessed(model: Any, counts: Summary) -> Summary:
 def describe(summary: Summary) -> str:
     """The facts in words."""
     kinds = Counter(summary["columns"].values())
-    used = ", ".join(f"{count:,} of {kind}" for kind, count in kinds.most_common())
+    used = ", ".join(f"{counted(count, 'column')} of {kind}" for kind, count in kinds.most_common())
     left_out = summary["left_out"]
     filled = f"Filled {counted(summary['n_unlabeled'], 'row')}:"
     return paragraphs(
         [
             describe_input(summary),
-            f"Learned from {counted(kinds.total(), 'column')}: {used}.",
+            f"Learned from {used}.",
             *([f"Left out: {describe_left_out(left_out)}."] if left_out else []),
             *describe_notes(summary),
         ],
@@ -120,11 +121,11 @@ def _describe_accuracy(summary: Summary) -> list[str]:
     if summary["accuracy"] is not None:
         accuracy, low, high, baseline, balanced = (percent(summary[name]) for name in _FIGURES)
         lines = [
-            f"Estimated accuracy:     {accuracy:>4} (90% interval: {low} to {high})",
-            f"From the labels alone:  {baseline:>4}",
-            f"Average over classes:   {balanced:>4}",
+            f"  Estimated accuracy     {accuracy:>4}  (90% interval: {low} to {high})",
+            f"  From the labels alone  {baseline:>4}",
+            f"  Balanced accuracy      {balanced:>4}  (in tests, with each class counted equally)",
         ]
-    return [*lines, summary["verdict"], *(f"Caution: {text}" for text in summary["cautions"])]
+    return [summary["verdict"], *lines, *(f"Caution: {text}" for text in summary["cautions"])]
 
 
 def _describe_next_steps(summary: Summary) -> list[str]:

@@ -13,7 +13,7 @@ def default_output(source: Path) -> Path:
     """NAME.labeled.csv, or else NAME.labeled-2.csv and so on: the first may hold typed labels."""
     stem = re.sub(r"\.labeled(-\d+)?$", "", source.stem)
     tags = (".labeled" if number == 1 else f".labeled-{number}" for number in count(1))
-    paths = (source.with_name(stem + tag + source.suffix) for tag in tags)
+    paths = (source.parent / (stem + tag + source.suffix) for tag in tags)
     return next(path for path in paths if not path.exists())
 
 

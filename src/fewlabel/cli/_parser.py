@@ -1,7 +1,6 @@
 """The command's options and help. Nothing slow may be imported here."""
 
 import argparse
-import codecs
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -235,6 +234,7 @@ def _decimal(text: str) -> str:
 
 def _encoding(text: str) -> str:
     try:
-        return codecs.lookup(text).name
+        "".encode(text)
     except LookupError:
         raise argparse.ArgumentTypeError(f"{text!r} is not a known encoding") from None
+    return text

@@ -37,7 +37,6 @@ from ._summary import (
 
 def run(args: Namespace) -> Summary:
     """Predict, write the file, and return the facts."""
-    check_outputs([args.output], [args.model, args.file])
     output = args.output or default_output(args.file)
     check_outputs([output], [args.model, args.file])
     model = fewlabel.load(args.model)

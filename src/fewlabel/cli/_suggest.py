@@ -24,6 +24,7 @@ from ._outputs import check_outputs, write_all
 from ._summary import Summary, describe_input, describe_notes, line_width, paragraphs, table
 
 _NARROWEST_TEXT = 24
+_DENSE_KINDS = ("number", "category", "date", "embedding")
 
 
 def run(args: Namespace) -> Summary:
@@ -68,17 +69,19 @@ def describe(summary: Summary) -> str:
 
 
 def _choose(problem: Problem, args: Namespace) -> Ints:
-    options = {"strategy": args.strategy, "random_state": args.seed}
-    n = min(args.n, problem.y.null_count())
-    if len(problem.rule.counts) > 1:
-        needs_model = args.embedding and args.strategy not in ("random", "representative")
-        model = (
-            build_model("auto", problem, args).fit(problem.X, problem.y) if needs_model else None
-        )
-        return np.asarray(fewlabel.suggest(problem.X, problem.y, n=n, model=model, **options))
-    # One class cannot be learned from, so the blank rows are treated as a table without labels.
-    blank = problem.y.is_null()
-    return blank.arg_true().to_numpy()[fewlabel.suggest(problem.X.filter(blank), n=n, **options)]
+    X, model = problem.X, None
+    if args.strategy in ("committee", "margin"):
+        problem.rule.require_two_classes(problem.target)
+    if len(problem.rule.counts) > 1 and args.strategy not in ("random", "representative"):
+        model = build_model("auto", problem, args).fit(X, problem.y)
+    elif args.embedding and args.strategy != "random":
+        encoder = fewlabel.TableEncoder(embedding=args.embedding, verbose=args.verbose)
+        X = encoder.fit_transform(X)
+        if len(encoder.output_columns(kinds="words")):  # the embeddings stand in for them
+            X = X[:, encoder.output_columns(kinds=_DENSE_KINDS)].toarray()
+    return fewlabel.suggest(
+        X, problem.y, n=args.n, strategy=args.strategy, model=model, random_state=args.seed
+    )
 
 
 def _write_numbered(problem: Problem, cases: Ints, path: Path) -> None:

@@ -34,10 +34,8 @@ def finite(number: Any) -> float | None:
 
 
 def percent(share: float | None) -> str:
-    """A share in whole percent, which is 100% only if it is all."""
-    if share is None:
-        return "-"
-    return f"{min(share, 0.99) if share < 1 else share:.0%}"
+    """A share in whole percent."""
+    return "-" if share is None else f"{share:.0%}"
 
 
 def describe_input(summary: Summary) -> str:

@@ -6,7 +6,7 @@ from ._graph import NeighborGraph, Neighborhoods, first_equal_rows, laplacian, n
 from ._hessian import hessian_energy
 from ._kernels import KernelMap, landmark_map, rbf_gamma, rbf_kernel
 from ._neighbors import NeighborIndex, Neighbors, build_index
-from ._reduction import Reduction, fit_reduction
+from ._reduction import Reduction, fit_reduction, pool_units
 from ._solver import solve
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "map_threads",
     "margin_probabilities",
     "neighbor_graph",
+    "pool_units",
     "rbf_gamma",
     "rbf_kernel",
     "row_blocks",

@@ -11,6 +11,8 @@ from ._blocks import row_blocks, sample_rows
 _SAMPLE_ROWS = 20_000
 _OVERSAMPLING = 10
 _POWER_STEPS = 3
+_FEWEST_WORDS = 200
+_LARGEST_RATIO = 10
 
 
 @dataclass
@@ -55,7 +57,8 @@ def fit_reduction(X: Matrix, n_components: int | None = 50, scale: bool = True) 
     n_components : int or None, default=50
         The most coordinates to keep. A narrower X, or any X with None, is not rotated.
     scale : bool, default=True
-        Whether to give each column its own unit, rather than one unit to all.
+        Whether to give each column its own unit, rather than one unit to all. Weighted words, such
+        as tf-idf, share theirs in any case: see ``pool_units``.
 
     Returns
     -------
@@ -76,12 +79,34 @@ def fit_reduction(X: Matrix, n_components: int | None = 50, scale: bool = True) 
     scales = column_scales(X) if scale else np.full(X.shape[1], float(X.max() - X.min()) or 1.0)
     if n_components is None or not rotates:
         return Reduction(center, scales, None)
+    if scale and _has_fractions(X):
+        scales = pool_units(X, scales)
     if sp.issparse(X):
         scaled, mean = _scaled_sparse(X, scales), (center / scales).astype(np.float32)
     else:
         scaled = Reduction(center, scales, None).transform(X)
         mean = np.zeros(X.shape[1], dtype=np.float32)
     return Reduction(center, scales, _top_axes(scaled, mean, n_components))
+
+
+def pool_units(X: Matrix, scales: Floats) -> Floats:
+    """Take over 200 mostly-zero columns for words, and give them one unit.
+
+    Each in its own, rare words would drown the rest. They keep their relative weights, up to ten
+    times the typical one's.
+    """
+    filled = np.asarray((X != 0).sum(axis=0)).ravel()
+    rare = (filled > 0) & (filled < X.shape[0] / 2)
+    if rare.sum() <= _FEWEST_WORDS:
+        return scales
+    return np.where(rare, np.maximum(np.median(scales[rare]), scales / _LARGEST_RATIO), scales)
+
+
+def _has_fractions(X: Matrix) -> bool:
+    """Raw counts have no weights to keep, and gain from a unit for each column."""
+    sample = sample_rows(X, 500)
+    values = sample.data if sp.issparse(sample) else sample
+    return bool((values != values.round()).any())
 
 
 def _standardized(X: Matrix, center: Floats, scales: Floats) -> Floats:

@@ -14,6 +14,7 @@ from ..core import (
     CLASSIFIER,
     UNLABELED,
     Floats,
+    HasMethods,
     Ints,
     Seed,
     StrOptions,
@@ -26,8 +27,7 @@ from ..core import (
     seeded_clone,
     take_rows,
 )
-from ..core._parameters import HasMethods
-from ..geometry import fit_reduction, sample_rows
+from ..geometry import fit_reduction, row_blocks, sample_rows
 
 _DIMENSIONS = 30
 _LABELS_A_CLUSTER = 3
@@ -149,7 +149,7 @@ class ClusterAndLabel(WrappingClassifier):
     def _predict_proba(self, X: Table) -> Floats:
         to_cluster, to_classify = self._inputs(X)
         if self.clusterer_ is None:
-            return self._vote(to_classify, vq(to_cluster, self.centers_)[0])
+            return self._vote(to_classify, _nearest_center(to_cluster, self.centers_))
         return self._vote(to_classify, self.clusterer_.predict(to_cluster))
 
     def _inputs(self, X: Table) -> list[Table]:
@@ -159,14 +159,14 @@ class ClusterAndLabel(WrappingClassifier):
 
     def _cluster(self, X: Table, n_labeled: int, rng: np.random.RandomState) -> Ints:
         self.clusterer_: Any = None
-        self.centers_ = None
+        self.centers_: Any = None
         if self.clusterer is None:
             sample = sample_rows(X, _CLUSTERED_ROWS)
             size = max(min(n_labeled // _LABELS_A_CLUSTER, _MOST_CLUSTERS), 2 * len(self.classes_))
             seeds, _ = kmeans_plusplus(sample, min(size, len(sample)), random_state=rng)
             # SciPy's k-means drops empty clusters, and starts no OpenMP threads to hang a fork.
             self.centers_, _ = kmeans(sample, seeds, thresh=1e-3 * sample.std())
-            return vq(X, self.centers_)[0]
+            return _nearest_center(X, self.centers_)
         self.clusterer_ = seeded_clone(self.clusterer, rng)
         clusters = np.asarray(self.clusterer_.fit_predict(X))
         if not hasattr(self.clusterer_, "predict"):
@@ -186,6 +186,11 @@ class ClusterAndLabel(WrappingClassifier):
             rows = np.flatnonzero(clusters == cluster)
             probabilities[rows] = class_probabilities(learner, take_rows(X, rows), n_classes)
         return probabilities
+
+
+def _nearest_center(points: Floats, centers: Floats) -> Ints:
+    blocks = row_blocks(len(points), len(centers))
+    return np.concatenate([vq(points[rows], centers)[0] for rows in blocks])
 
 
 def _nearest_row_rule(clusterer: Any, X: Table, clusters: Ints) -> Any:

@@ -186,11 +186,12 @@ class MixtureClassifier(SemiSupervisedClassifier):
     def _start(self, Z: Matrix, codes: Ints, rng: np.random.RandomState) -> Floats:
         """Give each class its components, and return the labeled rows' responsibilities."""
         wanted = self.n_components
-        sizes = self._by_class("n_components", 1) if isinstance(wanted, dict) else None
-        components, owners = np.empty_like(codes), []
-        for code in range(len(self.classes_)):
+        sizes = self._by_class("n_components", 1) if isinstance(wanted, dict) else wanted
+        components = np.empty_like(codes)
+        owners: list[int] = []
+        for code, most in enumerate(np.broadcast_to(sizes, self.classes_.shape)):
             rows = np.flatnonzero(codes == code)
-            size = min(len(rows), wanted if sizes is None else int(np.ceil(sizes[code])))
+            size = min(len(rows), int(most))
             dealt = self._deal(Z[rows], size, rng) if size > 1 else np.zeros_like(rows)
             used, dealt = np.unique(dealt, return_inverse=True)
             components[rows] = len(owners) + dealt

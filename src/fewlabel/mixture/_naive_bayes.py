@@ -228,6 +228,6 @@ def _bin_words(values: Matrix, edges: Floats) -> sp.csr_array:
 
 def _prior_rows(totals: Floats) -> Floats:
     """The automatic prior of each word, in rows, given the words' totals over all rows."""
-    n_used = max(np.count_nonzero(totals), 1)
+    n_used = int(np.count_nonzero(totals)) or 1
     shares = _EVEN_SHARE / n_used + (1 - _EVEN_SHARE) * totals / (totals.sum() or 1)
     return max(_PRIOR_ROWS_A_WORD * n_used, _LEAST_PRIOR_ROWS) * shares

@@ -143,7 +143,7 @@ class GreedyAgreement(SemiSupervisedClassifier):
     def _search(self, holds: sp.csr_array, codes: Ints) -> Floats:
         """The votes of each condition for each class; with two classes, for the second alone."""
         n_classes, labeled = len(self.classes_), np.flatnonzero(codes != UNLABELED)
-        opposed = [1] if n_classes == 2 else list(range(n_classes))
+        opposed = np.arange(1 if n_classes == 2 else 0, n_classes)
         signs = [np.where(codes[labeled] == code, 1, -1) for code in opposed]
         known, sample = holds[labeled], sample_rows(holds, _SAMPLE_ROWS)
         sides = [np.flatnonzero(np.isin(self.conditions_.columns, view)) for view in self.views_]

@@ -126,7 +126,7 @@ class RoteLearner(WrappingClassifier):
         ndarray of shape (n_samples,)
             True where no value of the row is tied to a label.
         """
-        return ~self._recall(self._check_new_rows(X)).any(axis=1)
+        return self._recall(self._check_new_rows(X)).sum(axis=1) == 0
 
     def abstention_rate(self, n_labels: int) -> float:
         """The chance that a training row's component holds none of some other, random, labels.
@@ -233,7 +233,7 @@ class RoteLearner(WrappingClassifier):
 
 def _hash_rows(view: Table) -> Ints:
     """64 bits for each row, the same whether it is dense or sparse."""
-    cells = (
+    cells: Any = (
         view
         if sp.issparse(view)
         else np.asarray(view, dtype=object if isinstance(view, list) else None)
@@ -246,7 +246,7 @@ def _hash_rows(view: Table) -> Ints:
         terms = _scramble(cells.data), cells.indices, cells.indptr
         return sp.csr_array(terms, shape=cells.shape) @ keys
     return np.concatenate(
-        [_scramble(cells[rows]) @ keys for rows in row_blocks(*cells.shape, 2**15)]
+        [_scramble(cells[rows]) @ keys for rows in row_blocks(len(cells), len(keys), 2**15)]
     )
 
 

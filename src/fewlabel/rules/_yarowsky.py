@@ -158,7 +158,7 @@ class Yarowsky(SemiSupervisedClassifier):
         if feature_names is not None:
             if len(feature_names) != X.shape[1]:
                 raise ValueError(f"feature_names needs a name for each of {X.shape[1]} columns.")
-            self.feature_names_ = np.asarray(feature_names, dtype=object)
+            self.feature_names_: Any = np.asarray(feature_names, dtype=object)
         discourses = None if groups is None else Discourses(groups, codes, len(self.classes_))
         return self._finish_fit(codes, self._fit(X, codes, discourses))
 
@@ -179,7 +179,7 @@ class Yarowsky(SemiSupervisedClassifier):
         if self.vectorizer_ is None:
             X = super()._check_X(X, reset=reset)
             if reset:
-                self.feature_names_: Any = getattr(self, "feature_names_in_", None)
+                self.feature_names_ = getattr(self, "feature_names_in_", None)
             return X
         if not _is_texts(X):
             raise ValueError("This model was fitted on texts, so X must be a list of texts.")

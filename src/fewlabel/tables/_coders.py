@@ -108,6 +108,8 @@ class CategoryCoder:
     def learn(cls, text: pl.Series) -> Self:
         """Keep every value of a few, or the common ones of many."""
         counts = text.fill_null("").alias("value").value_counts()
+        if len(counts) == 3:  # if the third is a missing value, it lies halfway between the two
+            counts = counts.filter(pl.col("value") != "")
         is_pair = len(counts) == 2
         if len(counts) > _ALWAYS_KEPT:
             least = max(2 if len(text) < 500 else 5, len(text) / 1000)

@@ -1,5 +1,6 @@
 """Reading a table from a file of any format, and writing it again with more columns."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterator, Sequence
@@ -86,11 +87,12 @@ def write_sheet(sheet: Sheet, added: pl.DataFrame, path: Path) -> None:
         dialect = _dialect_for(sheet, path)
         write_csv(_with_decimal_commas(cells, sheet), header, dialect, path)
     elif wanted == "parquet":
-        cells.write_parquet(path)
+        cells.write_parquet(data := io.BytesIO())  # polars would garble a full disk's message
+        path.write_bytes(data.getbuffer())
     elif source == wanted == "jsonl":
         write_into_lines(sheet, added, path)
     elif wanted == "jsonl":
-        cells.write_ndjson(path)
+        cells.with_columns(pl.col(pl.Binary).bin.encode("base64")).write_ndjson(path)
     else:
         from ._excel import write_excel, write_into_workbook  # openpyxl is slow to import
 

@@ -33,7 +33,7 @@ def dependence(first: Floats, second: Floats, codes: Ints) -> tuple[float, float
     freedom = len(codes) - codes.max() - 3
     if freedom < 1 or not ranks.any(axis=1).all():
         return 0.0, -1.0, 1.0
-    correlation = np.corrcoef(ranks)[0, 1]
+    correlation = ranks[0] @ ranks[1] / np.linalg.norm(ranks, axis=1).prod()
     center = np.arctanh(np.clip(correlation, -0.9999, 0.9999))
     low, high = np.tanh(center + np.array([-_Z, _Z]) * np.sqrt(1.06 / freedom))
     return float(correlation), float(min(low, correlation)), float(max(high, correlation))

@@ -132,7 +132,7 @@ def _resolve(selector: Any, title: str, X: Table, positions: dict[Any, int]) -> 
 def _from_slice(selector: slice, title: str, width: int, positions: dict[Any, int]) -> Ints:
     start, stop = selector.start, selector.stop
     for end in (start, stop):
-        if isinstance(end, int | np.integer) and abs(end) > width:
+        if isinstance(end, int | np.integer) and abs(int(end)) > width:
             raise ValueError(f"{title}, {selector}, is out of range: X has {width} columns.")
     if isinstance(start, str):
         start = _position(start, title, width, positions)

@@ -1,0 +1,63 @@
+"""What the experiments on two views of text share: words, splits and tables."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
+
+SPLITS = 20
+
+
+class Split(NamedTuple):
+    """Training rows with -1 for a hidden label, test rows, and the columns of the two views."""
+
+    X: sp.csr_matrix
+    y: np.ndarray
+    truth: np.ndarray
+    X_test: sp.csr_matrix
+    y_test: np.ndarray
+    views: list[slice]
+    seed: int
+
+    def error(self, model) -> float:
+        """The test error of a fitted model, in percent."""
+        return 100 * np.mean(model.predict(self.X_test) != self.y_test)
+
+
+def count_words(texts: Iterable[str], stop_words: str | None = None) -> sp.csr_matrix:
+    """Runs of letters, and of digits by their length alone: "CS501" is "cs" and "000"."""
+    shapes = (re.sub(r"\d", "0", text) for text in texts)
+    return CountVectorizer(token_pattern="[a-z]+|0+", stop_words=stop_words).fit_transform(shapes)
+
+
+def make_split(
+    views: Sequence[sp.csr_matrix],
+    truth: np.ndarray,
+    n_train: int,
+    labels_by_class: Sequence[int],
+    seed: int,
+    least_rows: int = 1,
+) -> Split:
+    """Draw a split, keep the words of ``least_rows`` training rows, and even out the lengths."""
+    train, test = np.split(np.random.default_rng(seed).permutation(len(truth)), [n_train])
+    y = np.full(n_train, -1)
+    for label, size in enumerate(labels_by_class):
+        y[np.flatnonzero(truth[train] == label)[:size]] = label
+    kept = [counts[:, counts[train].getnnz(axis=0) >= least_rows] for counts in views]
+    X = sp.hstack([normalize(part, "l1") * part[train].sum() / n_train for part in kept], "csr")
+    border = kept[0].shape[1]
+    columns = [slice(0, border), slice(border, None)]
+    return Split(X[train], y, truth[train], X[test], truth[test], columns, seed)
+
+
+def print_table(errors: dict[str, Sequence[float]], published: dict[str, float]) -> None:
+    """Each method's mean error over the splits, with its standard error."""
+    print("| Error % | Published | Ours | Median |\n|---|---|---|---|")
+    for name, values in errors.items():
+        spread = np.std(values, ddof=1) / np.sqrt(len(values))
+        ours = f"{np.mean(values):.1f} ± {spread:.1f} | {np.median(values):.1f}"
+        print(f"| {name} | {published.get(name, '')} | {ours} |")

@@ -138,7 +138,8 @@ class GraphBoost(BoostingClassifier):
         rows, units = np.arange(len(pull)), np.eye(margins.n_classes)
         while True:
             descent = margins.descent()
-            most = self._cap(self.graph_weight, np.vdot(descent, descent), -np.vdot(descent, pull))
+            fall, opposition = float(np.vdot(descent, descent)), -float(np.vdot(descent, pull))
+            most = self._cap(self.graph_weight, fall, opposition)
             for weight in np.multiply(most, _RETRIES):
                 gradient = descent + weight * pull
                 targets = gradient.argmax(axis=1)

@@ -194,7 +194,7 @@ class AssessedClassifier(SemiSupervisedClassifier):
             gather_evidence(outcome.supervised, alone), stored_priors(), "baseline"
         )[0]
         differ = np.mean(alone.logits.argmax(axis=1) != outcome.logits.argmax(axis=1))
-        helped = judge_help(outcome.accuracy - baseline, differ, outcome.worth)
+        helped = judge_help(outcome.accuracy - float(baseline), differ, outcome.worth)
         said.accuracy, said.low, said.high = map(float, found)
         said.baseline_accuracy = float(baseline * (1 - share / 2)) if n_unlabeled else said.accuracy
         said.helped = helped if n_unlabeled else "no"

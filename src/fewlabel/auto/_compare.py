@@ -126,7 +126,7 @@ def _reads_tables(estimator: Any) -> bool:
 
 def _row(name: str, hits: Mask, seconds: float, baseline: Mask) -> dict[str, Any]:
     n = len(hits)
-    gains, losses = np.sum(hits & ~baseline), np.sum(~hits & baseline)
+    gains, losses = int(np.sum(hits & ~baseline)), int(np.sum(~hits & baseline))
     difference = (gains - losses) / n
     # Agresti and Min's half a row in each cell keeps the interval open when no row differs.
     spread = np.sqrt(gains + losses + 1 - (gains - losses) ** 2 / (n + 2)) / (n + 2)

@@ -1,0 +1,1 @@
+"""How accurate AutoClassifier is, and how honest about it."""

@@ -17,7 +17,15 @@ __all__ = [
     "positive",
 ]
 
-CLASSIFIER = HasMethods(["fit", "predict"])
+
+class _DefinesMethods(HasMethods):
+    """Asks the class, since a stacking model hides ``predict`` until it is fitted."""
+
+    def is_satisfied_by(self, val: Any) -> bool:
+        return super().is_satisfied_by(type(val))
+
+
+CLASSIFIER = _DefinesMethods(["fit", "predict"])
 
 # Parameters that mean the same everywhere, so that no estimator lists them again.
 COMMON: dict[str, list[Any]] = {

@@ -28,8 +28,8 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     equally good and err on different rows; two weak ones can outvote and spoil a strong one.
 
     The procedure follows public implementations, since the paper's full text was not available.
-    Theirs is ``safeguard=False, pool_size=None, min_disagreement=None``, with naive Bayes, a tree and three
-    nearest neighbors.
+    Theirs is ``safeguard=False, pool_size=None, min_disagreement=None``, with naive Bayes, a tree
+    and three nearest neighbors.
 
     Parameters
     ----------

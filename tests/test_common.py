@@ -17,7 +17,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import fewlabel
 
-NAMES = sorted({n for n in fewlabel.__all__ if n[0].isupper()} - {"LabeledKFold", "TableEncoder"})
+NOT_CLASSIFIERS = {"LabeledKFold", "Report", "TableEncoder"}
+NAMES = sorted({n for n in fewlabel.__all__ if n[0].isupper()} - NOT_CLASSIFIERS)
 
 
 @pytest.fixture(params=NAMES)

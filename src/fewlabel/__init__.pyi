@@ -26,6 +26,7 @@ from .pseudo_label import PseudoMultiView as PseudoMultiView
 from .pseudo_label import SelfTraining as SelfTraining
 from .pseudo_label import StatisticalCoLearning as StatisticalCoLearning
 from .pseudo_label import TriTraining as TriTraining
+from .report import Report as Report
 from .rules import GreedyAgreement as GreedyAgreement
 from .rules import RoteLearner as RoteLearner
 from .rules import Yarowsky as Yarowsky

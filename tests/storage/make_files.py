@@ -16,7 +16,7 @@ import fewlabel
 from fewlabel.auto import Assessed
 from fewlabel.storage._state import MIGRATIONS
 
-NAMES = sorted({n for n in fewlabel.__all__ if n[0].isupper()} - {"LabeledKFold", "TableEncoder"})
+NAMES = [n for n in sorted(fewlabel.__all__) if hasattr(getattr(fewlabel, n), "fit_predict")]
 # Fewer trees keep the files small.
 SMALL = {"random_state": 0, "n_estimators": 4}
 N_NEW = 6

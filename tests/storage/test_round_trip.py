@@ -24,7 +24,7 @@ from sklearn.svm import SVC
 import fewlabel
 from fewlabel.storage._classes import MODULES, class_named, name_of
 
-NAMES = sorted({n for n in fewlabel.__all__ if n[0].isupper()} - {"LabeledKFold", "TableEncoder"})
+NAMES = [n for n in sorted(fewlabel.__all__) if hasattr(getattr(fewlabel, n), "fit_predict")]
 INSIDE_OTHERS = {"ColumnTransformer", "FeatureUnion", "LabelBinarizer", "Pipeline"}
 FOREIGN = [n for n in MODULES if n.startswith("sklearn.") and n.split(".")[1] not in INSIDE_OTHERS]
 

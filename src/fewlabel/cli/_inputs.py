@@ -36,6 +36,12 @@ class Problem:
         """The numbers that a spreadsheet shows beside some cases."""
         return (self.rows[cases] + self.sheet.first_row).tolist()
 
+    def written_cells(self) -> pl.DataFrame:
+        """The cells of X as the file spells and orders them."""
+        cells = self.sheet.cells
+        cells = cells[[name for name in cells.columns if name in self.X]]
+        return cells if len(cells) == len(self.rows) else cells[self.rows]
+
     def summary(self) -> dict[str, Any]:
         """What every command says of its input."""
         return {

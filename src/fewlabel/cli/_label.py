@@ -10,6 +10,7 @@ import numpy as np
 import fewlabel
 
 from ..tables import (
+    Tally,
     check_table_output,
     counted,
     describe_left_out,
@@ -54,17 +55,18 @@ def run(args: Namespace) -> Summary:
     added = spread_rows(results, problem.rows, len(sheet.cells))
     if (dtype := sheet.cells[problem.target].dtype).is_numeric():
         added = added.cast({added.columns[0]: dtype})
+    totals = tally(results)
     write_all(
         {
             output: lambda path: write_sheet(sheet, added, path),
             args.save: lambda path: fewlabel.save(model, path),
-            args.report: lambda path: _write_report(model, problem, path),
+            args.report: lambda path: _write_report(model, problem, totals, path),
         }
     )
     paths = {"output": output, "report": args.report, "model": args.save}
     return (
         problem.summary()
-        | assessed(model, count_results(tally(results)))
+        | assessed(model, count_results(totals))
         | {"doubted_rows": problem.row_numbers(np.flatnonzero(model.status_ == "doubted"))}
         | {name: path and str(path) for name, path in paths.items()}
     )
@@ -143,8 +145,13 @@ def _describe_next_steps(summary: Summary) -> list[str]:
     return lines
 
 
-def _write_report(model: Any, problem: Problem, path: Path) -> None:
-    from ..report import Report
-
-    page = Report(model, problem.X, problem.y, target=problem.target).to_html()
-    path.write_text(page, encoding="utf-8")
+def _write_report(model: Any, problem: Problem, totals: Tally, path: Path) -> None:
+    report = fewlabel.Report(
+        model,
+        problem.X,
+        cells=problem.written_cells(),
+        row_names=problem.rows + problem.sheet.first_row,
+        totals=totals,
+        notes=problem.summary()["notes"],
+    )
+    path.write_text(report.to_html(), encoding="utf-8")

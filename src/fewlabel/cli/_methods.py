@@ -12,7 +12,7 @@ from ..tables import listed
 from ._inputs import Problem, named_columns
 
 _OUR_CLASSES = [name for name in dir(fewlabel) if name[0].isupper()]
-_NOT_METHODS = {"LabeledKFold", "TableEncoder"}
+_NOT_METHODS = {"LabeledKFold", "Report", "TableEncoder"}
 
 
 def build_model(method: str, problem: Problem, args: Namespace) -> Any:

@@ -4,11 +4,10 @@ import math
 import shutil
 import sys
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from ..tables import STATUSES, counted
+from ..tables import STATUSES, Tally, counted, counts_by_class
 
 Summary: TypeAlias = dict[str, Any]
 
@@ -16,16 +15,11 @@ _MOST_CLASSES = 25
 _WIDEST = 100
 
 
-def count_results(counts: Counter[tuple[Any, str]]) -> Summary:
+def count_results(counts: Tally) -> Summary:
     """The rows of each status, in all and by class, from ``tables.tally``."""
-    labels = sorted({label for label, _ in counts})
-    return {
-        "status": {status: sum(counts[label, status] for label in labels) for status in STATUSES},
-        "classes": [
-            {"class": label} | {status: counts[label, status] for status in STATUSES}
-            for label in labels
-        ],
-    }
+    classes = [{"class": label} | row for label, row in counts_by_class(counts).items()]
+    totals = {status: sum(row[status] for row in classes) for status in STATUSES}
+    return {"status": totals, "classes": classes}
 
 
 def finite(number: Any) -> float | None:

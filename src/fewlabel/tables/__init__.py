@@ -4,9 +4,13 @@ from ._cells import as_text
 from ._encoder import Block, LeftOutWarning, TableEncoder, describe_left_out
 from ._features import find_data_rows, read_features
 from ._files import check_table_output, check_writable, read_sheet, staged, write_sheet
+from ._frames import to_polars
+from ._kinds import IDENTIFIER
 from ._results import (
     STATUSES,
     SUGGESTED,
+    Tally,
+    counts_by_class,
     earlier_results,
     require_free_names,
     result_columns,
@@ -18,6 +22,7 @@ from ._sheet import ReadOptions, Sheet, counted, listed, name_key
 from ._target import LabelRule, count_spellings
 
 __all__ = [
+    "IDENTIFIER",
     "STATUSES",
     "SUGGESTED",
     "Block",
@@ -26,11 +31,13 @@ __all__ = [
     "ReadOptions",
     "Sheet",
     "TableEncoder",
+    "Tally",
     "as_text",
     "check_table_output",
     "check_writable",
     "count_spellings",
     "counted",
+    "counts_by_class",
     "describe_left_out",
     "earlier_results",
     "find_data_rows",
@@ -44,5 +51,6 @@ __all__ = [
     "spread_rows",
     "staged",
     "tally",
+    "to_polars",
     "write_sheet",
 ]

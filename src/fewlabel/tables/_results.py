@@ -1,7 +1,7 @@
 """The columns that are added to a file, and the count of what they hold."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,9 @@ from ._sheet import Sheet, listed
 STATUSES = ("given", "doubted", "predicted", "unsure")
 _SUFFIXES = ("_filled", "_confidence", "_status")
 SUGGESTED = "_suggested"
+
+# The number of rows by class, status, and confidence rounded down to whole percent.
+Tally: TypeAlias = Counter[tuple[Any, str, int]]
 
 
 def result_names(target: str) -> list[str]:
@@ -65,8 +68,17 @@ def spread_rows(columns: pl.DataFrame, rows: Ints, n_rows: int) -> pl.DataFrame:
     return columns.select(pl.all().gather(sources))
 
 
-def tally(results: pl.DataFrame) -> Counter[tuple[Any, str]]:
-    """The number of rows by class and status; the tallies of a table's parts add up."""
-    filled, _, status = results.columns
-    counts = results.drop_nulls(status).group_by(filled, status).len()
-    return Counter({(label, state): count for label, state, count in counts.iter_rows()})
+def tally(results: pl.DataFrame) -> Tally:
+    """Count the rows of ``result_columns``; the tallies of a table's parts add up."""
+    filled, confidence, status = results.columns
+    thousandths = (1000 * pl.col(confidence)).round().cast(pl.Int32)
+    counts = results.drop_nulls(status).group_by(filled, status, thousandths // 10).len()
+    return Counter({row[:3]: row[3] for row in counts.iter_rows()})
+
+
+def counts_by_class(counts: Tally) -> dict[Any, dict[str, int]]:
+    """The number of rows of each status, for each class in order."""
+    found = {label: dict.fromkeys(STATUSES, 0) for label in sorted({key[0] for key in counts})}
+    for (label, status, _), count in counts.items():
+        found[label][status] += count
+    return found

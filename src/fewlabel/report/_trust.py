@@ -65,6 +65,8 @@ def trade_off(totals: Tally, confidence: Floats, is_right: Mask) -> Tradeoff:
     n_tested = _from_the_top(np.bincount(percents, minlength=101))
     n_right = _from_the_top(np.bincount(percents[is_right], minlength=101))
     expected, tested = _curve(n_kept, n_expected, 1), _curve(n_tested, n_right, _LEAST_TESTED)
+    if expected:  # the surest rows are equally sure, so any part of them is as accurate
+        expected.insert(0, (0.0, expected[0][1]))
     lowest = min((accuracy for _, accuracy in expected + tested), default=0)
     floor = max(floor for floor in (0, 0.2, 0.4, 0.6, 0.8) if floor <= max(lowest - 0.02, 0))
     cutoffs = [

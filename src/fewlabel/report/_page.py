@@ -8,6 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..tables import counted
 
+_ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+
 
 def render(facts: dict[str, Any]) -> str:
     """The whole page."""
@@ -19,6 +21,7 @@ def render(facts: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {
+        "abridge": _abridge,
         "clip": _clip,
         "counted": counted,
         "percent": _percent,
@@ -28,10 +31,16 @@ def render(facts: dict[str, Any]) -> str:
     return templates.get_template("page.html").render(facts)
 
 
-def _clip(value: Any, most: int = 40) -> str:
+def _abridge(name: Any, most: int) -> str:
+    """A name cut in the middle, since long names often differ only at their ends."""
+    text, half = str(name), (most - 1) // 2
+    return _clip(text if len(text) <= most else text[:half] + _ELLIPSIS + text[-half:], most)
+
+
+def _clip(value: Any, most: int) -> str:
     """A user's text, short enough to bound the page, and without codes that reorder others."""
     text = str(value)
-    text = text if len(text) <= most else text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    text = text if len(text) <= most else text[: most - 1] + _ELLIPSIS
     return "".join(" " if _is_control(letter) else letter for letter in text)
 
 

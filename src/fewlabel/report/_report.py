@@ -189,8 +189,8 @@ def _class_facts(model: AssessedClassifier, sample: Sample, totals: Tally) -> Fa
             }
         )
     by_size = sorted(classes, key=lambda row: -row["given"] - row["filled"])
-    for rank, row in enumerate(by_size):
-        row["color"] = class_color(rank)
+    for rank, each in enumerate(by_size):
+        each["color"] = class_color(rank)
     kinds = ("given", "filled", "unsure", "doubted")
     total = {kind: sum(row[kind] for row in classes) for kind in kinds}
     return {"classes": classes, "by_size": by_size, "total": total}

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Sequence
 
 from ._parser import build_parser
+from ._part_files import module_for
 
 _FAILED, _INTERRUPTED = 1, 130
 
@@ -36,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args.verbose = sys.stderr.isatty()
     try:
         # Imported only now, so that --help does not wait for scikit-learn.
-        command = importlib.import_module(f"._{args.command}", __package__)
+        command = importlib.import_module(f"._{module_for(args)}", __package__)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default")
             summary = command.run(args)

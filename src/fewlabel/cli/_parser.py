@@ -12,7 +12,8 @@ examples:
   fewlabel predict mail.model new-mail.csv          label another file
   fewlabel compare mail.csv --target kind           which method suits my table?
 
-Files may be CSV, TSV, Excel (.xlsx), Parquet or JSON Lines.
+Files may be CSV, TSV, Excel (.xlsx), Parquet or JSON Lines. With fewlabel[dask], `label` and
+`predict` also take a folder or a quoted pattern of CSV or Parquet parts.
 `fewlabel COMMAND --help` lists a command's options."""
 
 _LABEL = """\
@@ -25,6 +26,7 @@ Type more labels into COLUMN in that copy, and run the command on it again.
 examples:
   fewlabel label mail.csv --target kind
   fewlabel label book.xlsx --sheet Orders --target risk --ignore name,notes -o done.xlsx
+  fewlabel label parts/ --target kind -o done/
   fewlabel label mail.csv --target kind --unlabeled "?" --min-confidence 0.9
   fewlabel label mail.csv --target kind --method CoTraining --view subject --view body
   fewlabel label cells.csv --target type --method "LabelSpreading(n_neighbors=20)\""""
@@ -112,6 +114,7 @@ def _add_predict(command: argparse.ArgumentParser) -> None:
     add("model", type=Path, metavar="MODEL", help="a model that `label --save` wrote")
     add("file", type=Path, metavar="FILE", help="the table to label")
     add("-t", "--target", metavar="COLUMN", help="the label column, if not the model's")
+    add("--jobs", type=_count, default=-1, metavar="N", help="workers for a folder (default: all)")
     _add_results(command)
 
 
@@ -168,6 +171,11 @@ def _add_results(command: argparse.ArgumentParser) -> None:
         default=0.0,
         metavar="P",
         help="call a prediction unsure below this, such as 0.9",
+    )
+    add(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="a running Dask cluster, for a folder of parts (default: start one on this machine)",
     )
 
 

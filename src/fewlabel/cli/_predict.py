@@ -48,7 +48,7 @@ def run(args: Namespace) -> Summary:
     check_table_output(output, sheet)
     X = _read_columns(sheet, rows, kinds, args)
     problem = Problem(sheet, target, rows, X, *read_labels(sheet, rows, target, args.unlabeled))
-    predictions = result_columns(target, *_judge(model, X), args.min_confidence)
+    predictions = result_columns(target, *judge(model, X), args.min_confidence)
     results, n_agreed = keep_given(predictions, problem.y)
     added = spread_rows(results, rows, len(sheet.cells))
     write_all({output: lambda path: write_sheet(sheet, added, path)})
@@ -104,20 +104,27 @@ def keep_given(predictions: pl.DataFrame, given: pl.Series) -> tuple[pl.DataFram
     return results, int((filled == given).sum())
 
 
-def _read_columns(
-    sheet: Sheet, rows: Ints, kinds: dict[str, str | None], args: Namespace
-) -> pl.DataFrame:
+def match_columns(sheet: Sheet, kinds: dict[str, str | None]) -> dict[str, str | None]:
+    """The file's name for each column that a model needs."""
     found = {name: sheet.find(name) for name in kinds}
     if missing := [name for name, column in found.items() if column is None]:
         raise ValueError(
             f"{sheet.path} lacks {counted(len(missing), 'column')} that the model needs: "
             f"{listed(missing, 30)}."
         )
+    return found
+
+
+def _read_columns(
+    sheet: Sheet, rows: Ints, kinds: dict[str, str | None], args: Namespace
+) -> pl.DataFrame:
+    found = match_columns(sheet, kinds)
     X = read_features(sheet, rows, {str(found[n]): kinds[n] for n in kinds}, read_options(args))
     return pl.DataFrame({name: X[str(found[name])] for name in kinds})
 
 
-def _judge(model: Any, X: pl.DataFrame) -> tuple[Any, Any, Any]:
+def judge(model: Any, X: pl.DataFrame) -> tuple[Any, Any, Any]:
+    """Each row's label, confidence and status, from any classifier."""
     if hasattr(model, "judge"):
         return model.judge(X)
     probabilities = model.predict_proba(X)

@@ -10,7 +10,7 @@ from ..core import UNLABELED, Ints, Mask, Matrix
 
 _PILOT_SIZE = 20_000
 BLOCK_ROWS = 8192
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # its fraction, in units of 2**-64
 
 
 def in_pilot(codes: Ints, first_row: int, n_rows: int) -> Mask:
@@ -38,7 +38,8 @@ def in_pilot(codes: Ints, first_row: int, n_rows: int) -> Mask:
     100
     """
     # Multiples of the golden ratio fill [0, 1) evenly, and fall in step with no period of the rows.
-    phases = (first_row + np.arange(len(codes))) * _GOLDEN_RATIO % 1
+    # Whole numbers that wrap around stay exact where floats would run out of digits.
+    phases = np.arange(first_row, first_row + len(codes), dtype=np.uint64) * _GOLDEN_RATIO / 2**64
     return (codes != UNLABELED) | (phases < _PILOT_SIZE / n_rows)
 
 

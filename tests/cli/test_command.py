@@ -1,6 +1,7 @@
 """Each command from start to end, as a new user would run it."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -132,8 +133,7 @@ def test_suggest_works_with_one_class(run):
 
 
 def test_a_saved_model_labels_another_file(run, capsys):
-    run("label mail.csv --target kind --save mail.model --report report.html")
-    assert "<html" in Path("report.html").read_text(encoding="utf-8")
+    run("label mail.csv --target kind --save mail.model")
     MAIL.select("body", "sender", Links="links").write_ndjson("new.jsonl")
     run("predict mail.model new.jsonl")
     output = pl.read_ndjson("new.labeled.jsonl")
@@ -146,6 +146,21 @@ def test_a_saved_model_labels_another_file(run, capsys):
     MAIL.drop("links", "body").write_csv("lacking.csv")
     assert main(["predict", "mail.model", "lacking.csv"]) == 1
     assert "'body', 'links'" in capsys.readouterr().err
+
+
+def test_the_report_numbers_rows_as_the_file_does_and_omits_ignored_columns(run):
+    lines = MAIL.with_columns(patient=pl.lit("Ann Lee")).write_csv().splitlines()
+    Path("mail.csv").write_text("\n".join([*lines[:30], "", *lines[30:]]))
+    facts = run(
+        "label mail.csv -t kind --ignore patient --method NaiveBayesEM --min-confidence 1 "
+        "--report report.html --json"
+    )
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert facts["verdict"] in page and "Ann Lee" not in page and "(empty): row 31" in page
+    assert f"<b>{facts['status']['unsure']}</b> filled but unsure" in page
+    quoted = re.findall(r'<tr><td>(\d+)</td>.*\n\s*<td class="cell">(\d+)<', page)
+    in_file = Path("mail.csv").read_text().splitlines()
+    assert len(quoted) >= 10 and all(in_file[int(row) - 1][:5] == key for row, key in quoted)
 
 
 def test_predict_takes_a_model_from_python(run):
@@ -208,6 +223,7 @@ def test_compare_lists_each_method(run):
         ("label mail.csv -t kind --method 'SelfTraining(threshold=7)'", "threshold"),
         ("label mail.csv -t kind --method 'SelfTraining(os.getcwd())'", "not os.getcwd()"),
         ("label mail.csv -t kind --method S3VM --view links --view body", "does not use views"),
+        ("label mail.csv -t kind --method 'CoEM(MLPClassifier())' --save m", "Cannot save"),
         ("suggest mail.csv -t kinds", "Did you mean 'kind'?"),
         ("predict mail.csv mail.csv", "model"),
     ],

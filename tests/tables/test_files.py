@@ -108,6 +108,8 @@ def test_irregular_rows_are_all_kept(tmp_path, name, content, texts):
         ("in.csv", CLEAN.replace("ü", "u").replace("è", "e").encode("utf-16-le"), "--encoding"),
         ("in.csv", "x;kind\n1,234;a\n12;b\n", "'1,234' .* --decimal"),
         ("in.csv", "x,kind\n01/02/2024,a\n03/04/2024,b\n", "'01/02/2024' .* --dates"),
+        ("in.json", '[{"x": 1},\n 2]', "item 2 is not an object"),
+        ("in.csv", "a,b\n1\n1,2,3\n", "row 3 has 3 cells"),
         ("in.jsonl", '{"x": 1}\n{"x": \n', "line 2"),
         ("in.xlsx", CLEAN, "damaged"),
         ("in.parquet", CLEAN, "damaged"),
@@ -144,7 +146,7 @@ def test_blank_and_repeated_names_come_back(tmp_path):
     assert rewrite(path).read_text() == ",x,x,^.*$,kind,new\n0,1,2,3,a,=1+1\n"
 
 
-@pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".parquet", ".jsonl"])
+@pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".parquet", ".jsonl", ".json"])
 def test_a_csv_becomes_any_format_and_codes_stay_text(tmp_path, suffix):
     path = save(tmp_path, "zip,long,price,kind\n01234,12345678901234567890,2.5,a\n7,1,3,\n")
     converted = rewrite(path, suffix)
@@ -197,6 +199,17 @@ def test_what_excel_would_cut_short_is_refused(tmp_path):
     sheet = read_sheet(save(tmp_path, "text,kind\n" + "x" * 40_000 + ",a\n"))
     with pytest.raises(ValueError, match="cannot hold"):
         check_table_output(tmp_path / "out.xlsx", sheet)
+
+
+@pytest.mark.parametrize("is_array", [True, False])
+def test_a_json_file_keeps_its_form(tmp_path, is_array):
+    records = [{"x": 1, "tags": ["a"]}, {"x": None}]
+    text = json.dumps(records, indent=2) if is_array else "\n".join(map(json.dumps, records))
+    sheet = read_sheet(save(tmp_path, text, "in.json"))
+    write_sheet(sheet, pl.DataFrame({"new": [7, 7]}), tmp_path / "out.json")
+    written = (tmp_path / "out.json").read_text()
+    found = json.loads(written) if is_array else list(map(json.loads, written.splitlines()))
+    assert found == [record | {"new": 7} for record in records]
 
 
 def test_json_lines_keep_their_keys_and_types(tmp_path):

@@ -18,6 +18,7 @@ from ..tables import (
     name_key,
     read_features,
     read_sheet,
+    result_names,
 )
 
 
@@ -73,7 +74,7 @@ def read_problem(args: Namespace, *, needs_labels: bool = True) -> Problem:
     sheet, rows = open_sheet(args, [args.target])
     if needs_labels or sheet.nearest(args.target, cutoff=0.8):
         target = sheet.require(args.target)
-        _require_one_target(sheet, target)
+        require_one_target(sheet, target)
     else:
         target = args.target
         sheet.notes.append(f"There is no column {target!r} yet, so no row has a label.")
@@ -83,9 +84,10 @@ def read_problem(args: Namespace, *, needs_labels: bool = True) -> Problem:
     if not args.trust_target:
         rule.require_class_like(target, len(rows))
     earlier = earlier_results(sheet, target)
-    if earlier:
+    if (filled := result_names(target)[0]) in earlier:
         sheet.notes.append(
-            f"The columns of an earlier run were not read: only labels in {target!r} count."
+            f"{filled!r} is from an earlier run, and was not read. Labels and corrections count "
+            f"only if they are in {target!r}."
         )
     skipped = {target, *earlier, *named_columns(sheet, args.ignore)}
     # In order of name, so that moving columns about changes no label.
@@ -115,7 +117,7 @@ def named_columns(sheet: Sheet, lists: Sequence[str]) -> list[str]:
     ]
 
 
-def _require_one_target(sheet: Sheet, target: str) -> None:
+def require_one_target(sheet: Sheet, target: str) -> None:
     """A second column of that name would give the labels away."""
     times = [name.strip() for name in sheet.header].count(target)
     if times > 1:

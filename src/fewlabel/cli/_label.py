@@ -9,6 +9,7 @@ import numpy as np
 
 import fewlabel
 
+from ..storage import require_savable
 from ..tables import (
     Tally,
     check_table_output,
@@ -47,7 +48,10 @@ def run(args: Namespace) -> Summary:
     sheet = problem.sheet
     require_free_names(sheet, problem.target)
     check_table_output(output, sheet)
-    model = build_model(args.method, problem, args).fit(problem.X, problem.y)
+    model = build_model(args.method, problem, args)
+    if args.save:
+        require_savable(model)
+    model.fit(problem.X, problem.y)
     model.target_name_ = problem.target
     results = result_columns(
         problem.target, model.transduction_, model.confidence_, model.status_, args.min_confidence

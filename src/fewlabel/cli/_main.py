@@ -50,6 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout = io.StringIO()
     except (ValueError, OSError, MemoryError, ImportError) as error:
         print(f"fewlabel: {_one_line(error)}", file=sys.stderr)
+        if argv is None:  # on a full disk, a half-written workbook would complain again at exit
+            sys.unraisablehook = lambda _: None
         return _FAILED
     return 0
 

@@ -1,5 +1,5 @@
 """Saving fitted models in files that hold data and no code."""
 
-from ._files import load, save
+from ._files import load, require_savable, save
 
-__all__ = ["load", "save"]
+__all__ = ["load", "require_savable", "save"]

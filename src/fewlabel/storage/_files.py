@@ -56,14 +56,7 @@ def save(model: Any, path: str | PathLike[str], *, row_results: bool = False) ->
     if not isinstance(model, BaseEstimator):
         raise ValueError(f"save takes a fitted estimator and then a path, not {model!r:.60}.")
     check_is_fitted(model)
-    packer = Packer(row_results)
-    try:
-        packer.pack(model, "model")
-    except ValueError as error:
-        raise ValueError(
-            f"Cannot save this {type(model).__name__}: {error}. Use another part, or pickle the "
-            "model for your own use."
-        ) from None
+    packer = _pack(model, row_results)
     header = {
         "version": len(MIGRATIONS) + 1,
         "written_by": {name: version(name) for name in ("fewlabel", "scikit-learn")},
@@ -77,6 +70,11 @@ def save(model: Any, path: str | PathLike[str], *, row_results: bool = False) ->
         with archive.open(_ARRAYS, "w", force_zip64=True) as member:
             for array in packer.arrays:
                 member.write(array.tobytes(_order(array)))
+
+
+def require_savable(estimator: Any) -> None:
+    """Refuse, before a long fit, an estimator with a part that a file cannot hold."""
+    _pack(estimator, row_results=False)
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -128,6 +126,18 @@ def load(path: str | PathLike[str]) -> Any:
     raise ValueError(
         f"{path} was saved by fewlabel {release}, in a newer format. Upgrade fewlabel."
     )
+
+
+def _pack(model: Any, row_results: bool) -> Packer:
+    packer = Packer(row_results)
+    try:
+        packer.pack(model, "model")
+    except ValueError as error:
+        raise ValueError(
+            f"Cannot save this {type(model).__name__}: {error}. Use another part, or pickle the "
+            "model for your own use."
+        ) from None
+    return packer
 
 
 def _read_model(archive: ZipFile, format_version: int) -> Any:

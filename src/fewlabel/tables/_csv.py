@@ -147,7 +147,11 @@ def _read_rows(text: str, sheet: Sheet) -> pl.DataFrame:
     ends = rf"\x{ord(separator):02x}\r\n"
     if separator == "\t" and _has_lone_quote(text) and _fits(text, separator, f"[^{ends}]*", width):
         return _read_irregular_rows(text, sheet, is_literal=True)
-    if width > 1 and _fits(text, separator, f'{_QUOTED}|[^"{ends}]*', width):
+    if width > 1 and (
+        _is_even(text, separator, width)
+        if '"' not in text
+        else _fits(text, separator, f'{_QUOTED}|[^"{ends}]*', width)
+    ):
         return pl.read_csv(text.encode(), has_header=False, separator=separator, schema=schema)
     try:
         return _read_irregular_rows(text, sheet, is_literal=False)
@@ -162,6 +166,15 @@ def _fits(text: str, separator: str, cell: str, width: int) -> bool:
     row = _row_pattern(separator, cell, width)
     pattern = rf"\A(?:{row}\r?\n)*{row}\z"
     return width <= _WIDEST_PATTERN and pl.Series([text]).str.contains(pattern).item()
+
+
+def _is_even(text: str, separator: str, width: int) -> bool:
+    """What ``_fits`` says of a text without quotes, several times as fast."""
+    marks = f"{separator}\r\n".encode()
+    others = bytes(byte for byte in range(256) if byte not in marks)
+    lines = text.replace("\r\n", "\n") if "\r" in text else text
+    skeleton = lines.encode().translate(None, others) + b"\n"
+    return skeleton == (marks[:1] * (width - 1) + b"\n") * (len(skeleton) // width)
 
 
 def _has_lone_quote(text: str) -> bool:

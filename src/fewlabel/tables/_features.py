@@ -77,6 +77,7 @@ def read_features(
     moments, order = _read_alike(dates, read_dates, options.dates)
     if order is None:
         _refuse_unsettled_dates(moments)
+    sheet.dates = order
     for kind, group in (("number", readings), ("date", moments)):
         for name, reading in group.items():
             _note_slips(sheet, rows, frame[name], reading.values, kind)

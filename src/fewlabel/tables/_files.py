@@ -13,7 +13,7 @@ import polars as pl
 
 from ._cells import as_text
 from ._csv import Dialect, default_dialect, read_csv, write_csv
-from ._jsonl import read_jsonl, write_into_lines
+from ._jsonl import read_jsonl, wants_array, write_into_records
 from ._sheet import ReadOptions, Sheet
 
 _FORMATS = {
@@ -90,9 +90,10 @@ def write_sheet(sheet: Sheet, added: pl.DataFrame, path: Path) -> None:
         cells.write_parquet(data := io.BytesIO())  # polars would garble a full disk's message
         path.write_bytes(data.getbuffer())
     elif source == wanted == "jsonl":
-        write_into_lines(sheet, added, path)
+        write_into_records(sheet, added, path)
     elif wanted == "jsonl":
-        cells.with_columns(pl.col(pl.Binary).bin.encode("base64")).write_ndjson(path)
+        cells = cells.with_columns(pl.col(pl.Binary).bin.encode("base64"))
+        (cells.write_json if wants_array(sheet, path) else cells.write_ndjson)(path)
     else:
         from ._excel import write_excel, write_into_workbook  # openpyxl is slow to import
 

@@ -45,6 +45,8 @@ class Sheet:
         What the user should know of how the file was read.
     decimal : str
         The decimal mark of its numbers, once ``read_features`` has found it.
+    dates : str or None
+        Likewise "dmy" or "mdy", if its dates show their order.
     """
 
     path: Path
@@ -54,6 +56,7 @@ class Sheet:
     layout: Any = None
     notes: list[str] = field(default_factory=list)
     decimal: str = "."
+    dates: str | None = None
 
     def find(self, name: str) -> str | None:
         """The column of this name, if need be in another letter case or spacing."""

@@ -1,6 +1,6 @@
 """The command as a user meets it: its start, its reading and writing, and its honesty.
 
-python -m benchmarks.command [--only start large tables] [--rows 1000000] [--data DIR]
+python -m benchmarks.command [--only start large texts tables] [--rows 1000000] [--data DIR]
 """
 
 import argparse
@@ -12,23 +12,24 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from string import ascii_lowercase
 from unittest import mock
 
 import numpy as np
 import polars as pl
 
 from benchmarks.data import hide_labels, synthetic
-from fewlabel import AutoClassifier
+from fewlabel import AutoClassifier, Report, TableEncoder
 from fewlabel.cli import main as fewlabel
 
 LABELS_A_CLASS = 10
 
 
-def run(*words: object) -> tuple[str, float, float]:
+def run(*words: object, **variables: str) -> tuple[str, float, float]:
     """Run the command in a new process: its output, and its seconds by the clock and of CPU."""
     start, before = time.perf_counter(), os.times()
     command = [sys.executable, "-m", "fewlabel", *map(str, words)]
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output = subprocess.check_output(command, text=True, env=os.environ | variables)
     return output, time.perf_counter() - start, sum(os.times()[2:4]) - sum(before[2:4])
 
 
@@ -49,15 +50,18 @@ def time_start(folder: Path) -> None:
     for name, words in {
         "--help": ["--help"],
         "label, 2,000 x 32": ["label", path, "--target", "label"],
+        "the same with a report": ["label", path, "-t", "label", "--report", folder / "r.html"],
     }.items():
         clock, cpu = np.min([run(*words)[1:] for _ in range(3)], axis=0)
         print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+    _, clock, cpu = run("label", path, "-t", "label", PYTHONPYCACHEPREFIX=str(folder / "empty"))
+    print(f"| label, once, with no module compiled yet | {clock:.2f} | {cpu:.2f} |")
 
 
 def time_reading_and_writing(folder: Path, n_rows: int) -> None:
-    """Time one run in this process, with a stopwatch around the fit."""
+    """Time one run in this process, with a stopwatch around the fit; then a report."""
     path = save_synthetic(n_rows, folder)
-    marks = []
+    marks, fitted = [], []
     fit = AutoClassifier.fit
 
     def mark() -> None:
@@ -66,6 +70,7 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
     def timed_fit(*args: object) -> AutoClassifier:
         mark()
         model = fit(*args)
+        fitted.extend(args[:2])
         mark()
         return model
 
@@ -74,15 +79,31 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
         if fewlabel(["label", str(path), "--target", "label"]):
             raise SystemExit(1)
         mark()
-    reading, fitting, writing = np.diff(marks, axis=0)
+    page = Report(*fitted).to_html()
+    mark()
+    reading, fitting, writing, reporting = np.diff(marks, axis=0)
     print(f"| label, {n_rows:,} x 32 | Seconds | CPU seconds |\n|---|---|---|")
     for name, (clock, cpu) in {
         "reading": reading,
         "fitting": fitting,
         "writing": writing,
         "reading and writing, over fitting": (reading + writing) / fitting,
+        f"a report, of {len(page.encode()) / 1e6:.2f} MB": reporting,
     }.items():
         print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+
+
+def time_texts(n_texts: int = 200_000) -> None:
+    """Texts of 15 words out of 30,000, by Zipf's law."""
+    rng = np.random.default_rng(0)
+    words = pl.Series(["".join(word) for word in rng.choice(list(ascii_lowercase), (30_000, 6))])
+    drawn = words.gather(rng.zipf(1.2, 15 * n_texts) % len(words))
+    frame = drawn.reshape((n_texts, 15)).arr.join(" ").to_frame("text")
+    clock, cpu = time.perf_counter(), time.process_time()
+    TableEncoder().fit_transform(frame)
+    clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
+    print("| TableEncoder | Seconds | CPU seconds |\n|---|---|---|")
+    print(f"| {n_texts:,} short texts | {clock:.2f} | {cpu:.2f} |")
 
 
 def check_tables(folder: Path, data: Path) -> None:
@@ -106,7 +127,7 @@ def check_tables(folder: Path, data: Path) -> None:
 
 
 def main() -> None:
-    parts = ["start", "large", "tables"]
+    parts = ["start", "large", "texts", "tables"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rows", type=int, default=1_000_000, help="the size of the large table")
@@ -117,6 +138,8 @@ def main() -> None:
             time_start(Path(name))
         if "large" in args.only:
             time_reading_and_writing(Path(name), args.rows)
+        if "texts" in args.only:
+            time_texts()
         if "tables" in args.only and args.data:
             check_tables(Path(name), args.data)
 

@@ -1,13 +1,26 @@
 """One method of the user's choice, with the same account of itself as the blend gives."""
 
+from functools import partial
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils import check_array
 
-from ..core import CLASSIFIER, Floats, Ints, Mask, Matrix, Seed, class_probabilities, progress
+from ..core import (
+    CLASSIFIER,
+    Floats,
+    Ints,
+    Mask,
+    Matrix,
+    Seed,
+    Table,
+    class_probabilities,
+    progress,
+)
 from ..geometry import row_blocks
+from ..mixture import Parts
 from ._assessment import CandidateResult
 from ._base import LIKENESS, AssessedClassifier, Outcome, as_probabilities
 from ._candidates import CANDIDATES
@@ -15,7 +28,7 @@ from ._estimate import matching_gain
 from ._panel import consult
 from ._sample import Sample
 from ._spaces import Points
-from ._trial import fit_partly_labeled, held_out_probabilities
+from ._trial import fit_partly_labeled, held_out_probabilities, seeded
 
 
 class Assessed(AssessedClassifier):
@@ -53,6 +66,7 @@ class Assessed(AssessedClassifier):
     """
 
     _parameter_constraints = {"estimator": [CLASSIFIER]}
+    _rest: Parts | None = None  # only during fit_parts
 
     def __init__(
         self,
@@ -69,13 +83,41 @@ class Assessed(AssessedClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
+    def fit_parts(self, X: Table, y: Any, rest: Parts) -> Self:
+        """Fit a mixture on a table that is held in parts, and assess it on the pilot.
+
+        Parameters
+        ----------
+        X, y : table and labels
+            The rows that ``fewlabel.mixture.in_pilot`` marks.
+        rest : Parts
+            All other rows, in the same form as X.
+
+        Returns
+        -------
+        self
+            The fitted estimator. Its results by row cover X.
+        """
+        self._rest = rest
+        try:
+            return self.fit(X, y)
+        finally:
+            del self._rest
+
+    def _fit_estimator(self, estimator: Any, X: Matrix, codes: Ints, seed: int) -> Any:
+        if self._rest is None:
+            return fit_partly_labeled(estimator, X, codes, seed)
+        as_floats = partial(check_array, accept_sparse="csr", dtype=X.dtype, ensure_min_samples=0)
+        rest = self._rest.map(self.encoder_.transform if self.encoder_ else as_floats)
+        return seeded(estimator, seed).fit_parts(X, codes, rest)
+
     def _learn(
         self, X: Matrix, codes: Ints, sample: Sample, groups: dict[str, Points], seed: int
     ) -> Outcome:
         estimator, name = clone(self.estimator), type(self.estimator).__name__
         if self.view_columns_:
             estimator.set_params(views=self.view_columns_)
-        self.estimator_ = fit_partly_labeled(estimator, X, codes, seed)
+        self.estimator_ = self._fit_estimator(estimator, X, codes, seed)
         folds = sample.folds(np.random.RandomState(seed))
         steps = progress(folds, f"{name}: testing", self.verbose)
         held_out = held_out_probabilities(estimator, sample.X, codes[sample.rows], steps, seed)

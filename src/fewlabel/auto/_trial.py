@@ -18,15 +18,20 @@ from ..core import (
 )
 
 
-def fit_partly_labeled(
-    estimator: Any, X: Table, codes: Ints, seed: int, labels_only: bool = False
-) -> Any:
-    """Fit a clone. Only a semi-supervised one is shown the unlabeled rows."""
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone, with this seed wherever it had none."""
     model = clone(estimator)
     unseeded = [
         k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
     ]
-    model.set_params(**dict.fromkeys(unseeded, seed))
+    return model.set_params(**dict.fromkeys(unseeded, seed))
+
+
+def fit_partly_labeled(
+    estimator: Any, X: Table, codes: Ints, seed: int, labels_only: bool = False
+) -> Any:
+    """Fit a clone. Only a semi-supervised one is shown the unlabeled rows."""
+    model = seeded(estimator, seed)
     if _is_semi_supervised(estimator) and not labels_only:
         return model.fit(X, codes)
     labeled = np.flatnonzero(codes != UNLABELED)

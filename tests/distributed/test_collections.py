@@ -34,7 +34,7 @@ def make_counts(n=N_ROWS):
 
 def as_dask_frame(parts):
     return dd.from_map(
-        parts.__getitem__, range(len(parts)), meta=parts[0][:0], enforce_metadata=False
+        lambda at: parts[at], range(len(parts)), meta=parts[0][:0], enforce_metadata=False
     )
 
 

@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ def make_table(n=200, n_labeled=40):
 
 
 def split(table):
-    return [table[start:stop] for start, stop in zip(CUTS, CUTS[1:], strict=False)]
+    return [table[start:stop] for start, stop in pairwise(CUTS)]
 
 
 def save_parts(parts, suffix="csv", **style):
@@ -162,7 +163,8 @@ def test_rows_outside_the_sample_are_learned_from_and_counted(run):
     method = "GaussianMixtureEM(unlabeled_weight=1, max_iter=3)"
     said = run(f"label parts -t kind --method '{method}' -o out --save m.model")
 
-    model, results = fewlabel.load("m.model"), pl.read_parquet("out/*")
+    model = fewlabel.load("m.model")
+    results = pl.concat(pl.read_parquet(f"out/{number}.parquet")[ADDED] for number in range(2))
     assert len(model.transduction_) < n - 3000
     assert said["n_rows"] == sum(said["status"].values()) == len(results) == n
     assert np.mean(results["kind_filled"].to_numpy() == truth) > 0.9
@@ -273,7 +275,7 @@ def test_a_killed_worker_loses_no_row_and_doubles_none(run, model, while_writing
     table = make_table()
     save_parts(split(table))
     while_writing(signal.SIGKILL)
-    said = run(f"predict {model} parts -o out")
+    said = run(f"predict {model} parts -t kind -o out")
     assert names_in("out") == names_in("parts")
     results = pl.read_csv("out/*.csv", infer_schema=False)
     assert results["id"].equals(table["id"])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import permutations
 from pathlib import Path
 
 import polars as pl
@@ -20,7 +21,7 @@ from ..tables import (
     read_sheet,
     require_free_names,
 )
-from ._inputs import _require_one_target
+from ._inputs import require_one_target
 from ._part_files import PartFile
 
 # Far past the limit on classes. It keeps a column of identifiers away from the client.
@@ -65,7 +66,7 @@ def survey_part(target: str, opened: tuple[Sheet, Ints]) -> Survey:
     sheet, rows = opened
     spellings = Counter({"": len(rows)})
     if column := sheet.find(target):
-        _require_one_target(sheet, column)
+        require_one_target(sheet, column)
         spellings = count_spellings(sheet.cells[column].gather(rows))
     if len(spellings) > _MOST_SPELLINGS:
         raise ValueError(
@@ -112,18 +113,21 @@ def shared_columns(surveys: Sequence[Survey], skipped: set[str]) -> list[str]:
 
 def common_type(heads: Sequence[Sheet], name: str) -> pl.DataType:
     """The type that a column would have if all parts were one file."""
-    common = pl.DataFrame(schema={name: pl.Null})
-    types = {head.cells[column].dtype: head for head in heads if (column := head.find(name))}
-    for dtype, head in types.items():
-        own = pl.DataFrame(schema={name: pl.Categorical if dtype == pl.Enum else dtype})
-        try:
-            common = pl.concat([common, own], how="vertical_relaxed")
-        except pl.exceptions.PolarsError:
+    found = {head.cells[column].dtype: head.path for head in heads if (column := head.find(name))}
+    types = [dtype for dtype in found if dtype != pl.Null]
+    for one, other in permutations(types, 2):
+        if one.is_nested() > other.is_nested() or (one.is_temporal() and other.is_numeric()):
             raise ValueError(
-                f"The column {name!r} is of the type {dtype} in {head.path}, and "
-                f"{common.dtypes[0]} in other parts. Make them alike, or pass --ignore."
-            ) from None
-    return pl.String() if common.dtypes[0] == pl.Null else common.dtypes[0]
+                f"The column {name!r} is of the type {one} in {found[one]}, and {other} in "
+                f"{found[other]}. Make them alike, or pass --ignore."
+            )
+    if len(types) == 1:
+        return types[0]
+    if types and all(dtype.is_numeric() for dtype in types):
+        frames = [pl.DataFrame(schema={name: dtype}) for dtype in types]
+        return pl.concat(frames, how="vertical_relaxed").dtypes[0]
+    is_moment = types and all(dtype in (pl.Date, pl.Datetime) for dtype in types)
+    return pl.Datetime("us") if is_moment else pl.String()
 
 
 @contextmanager

@@ -4,13 +4,14 @@ python -m benchmarks.command [--only start large texts tables] [--rows 1000000] 
 """
 
 import argparse
-import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from string import ascii_lowercase
 from unittest import mock
@@ -74,7 +75,7 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
         mark()
         return model
 
-    with mock.patch.object(AutoClassifier, "fit", timed_fit), contextlib.redirect_stdout(None):
+    with mock.patch.object(AutoClassifier, "fit", timed_fit), redirect_stdout(StringIO()):
         mark()
         if fewlabel(["label", str(path), "--target", "label"]):
             raise SystemExit(1)

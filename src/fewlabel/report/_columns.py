@@ -13,8 +13,8 @@ from ..geometry import row_blocks, sample_rows
 from ..tables import to_polars
 from ._sample import Sample
 
-_MOST_SHUFFLED, _MOST_ROWS, _MOST_CELLS = 30, 200, 2**22
-_MOST_TRAITS, _LEAST_ROWS = 3, 3
+_MOST_SHUFFLED, _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 30, 20, 200, 2**22
+_MOST_TRAITS, _LEAST_USES = 3, 3
 # A trait sets a class this many standard deviations from the rest, and is this sure not to be luck.
 _LEAST_GAP, _LEAST_Z = 0.3, 3.0
 
@@ -50,7 +50,7 @@ def find_traits(model: AssessedClassifier, sample: Sample) -> list[list[str]]:
     traits = []
     for code, (gaps, z) in enumerate(class_gaps(sample, len(model.classes_))):
         n_uses = _column_sums(sample.encoded[np.flatnonzero(sample.codes == code)] != 0)
-        is_trait = np.where(gaps > 0, can_be_high & (n_uses >= _LEAST_ROWS), can_be_low)
+        is_trait = np.where(gaps > 0, can_be_high & (n_uses >= _LEAST_USES), can_be_low)
         found = np.flatnonzero(is_trait & (abs(gaps) > _LEAST_GAP) & (abs(z) > _LEAST_Z))
         best = found[np.argsort(-abs(gaps[found]))[:_MOST_TRAITS]]
         traits.append([wordings[j][int(gaps[j] > 0)] for j in best])
@@ -59,9 +59,9 @@ def find_traits(model: AssessedClassifier, sample: Sample) -> list[list[str]]:
 
 def weigh_columns(model: AssessedClassifier, X: Table, sample: Sample) -> list[Influence]:
     """Shuffle each column in turn; of many, those that differ most between the classes."""
-    width = sample.encoded.shape[1]
-    n_rows = _MOST_ROWS if sp.issparse(sample.encoded) else min(_MOST_ROWS, _MOST_CELLS // width)
-    places = sample_rows(np.arange(len(sample.rows)), max(n_rows, 20))
+    cells_a_row = 1 + sample.encoded.size // len(sample.rows)  # a sparse size counts stored cells
+    n_rows = int(np.clip(_MOST_CELLS // cells_a_row, _FEWEST_ROWS, _MOST_ROWS))
+    places = sample_rows(np.arange(len(sample.rows)), n_rows)
     if model.encoder_ is None:
         table = sample.encoded[places]
     else:
@@ -70,8 +70,7 @@ def weigh_columns(model: AssessedClassifier, X: Table, sample: Sample) -> list[I
     order = np.random.default_rng(0).permutation(len(places))
     columns, shifts = _promising_columns(model, sample), []
     # Many copies go into one call, since each call has a fixed cost.
-    cost = table.nnz if sp.issparse(table) else len(places) * min(width, 1000)
-    for batch in row_blocks(len(columns), cost, _MOST_CELLS):
+    for batch in row_blocks(len(columns), len(places) * cells_a_row, _MOST_CELLS):
         copies = _stack([_shuffled(table, column, order) for column in columns[batch]])
         after = model.predict_proba(copies).reshape(-1, *before.shape)
         shifts += (abs(after - before).sum(axis=2).mean(axis=1) / 2).tolist()

@@ -25,8 +25,8 @@ from fewlabel.auto._sample import draw_sample
 _ROWS_KEPT, _ROWS_FITTED, _N_FOLDS = 800, 250, 4
 # Between the log loss, at 0, and the expected error, at 1.
 _BOUNDEDNESS = 0.5
-_PENALTY = 4e-4
-_COVERAGE = 0.91
+_PENALTY, _OMEN_PENALTY = 4e-4, 0.1
+_COVERAGE = 0.915
 
 
 @dataclass
@@ -105,7 +105,7 @@ def learn_blend(trials: list[Trial]) -> dict[str, float]:
         designs = (
             design(_blend.weight_terms(panel, merits), (len(panel.seats), 1)),
             design(_blend.sharpness_terms(panel), (1,)),
-            design(_blend.offset_terms(panel, panel.counts), panel.counts.shape),
+            design(_blend.offset_terms(panel, panel.counts[None], merits), (1, len(panel.counts))),
         )
         scores = panel.scores[:, : len(truth)].transpose(0, 2, 1).reshape(len(panel.seats), -1)
         prepared.append((trial.weight, designs, scores, truth))
@@ -161,28 +161,30 @@ def observe(trials: list[Trial], priors: dict[str, float]) -> pl.DataFrame:
         for of, panel in {"accuracy": trial.panel, "baseline": trial.panel.supervised()}.items():
             blended = _blend.blend(panel, priors)
             true = np.mean(blended.logits.argmax(axis=1) == trial.truth)
-            evidence = _estimate.gather_evidence(panel, blended)._asdict()
+            evidence = _estimate.gather_evidence(blended, panel.codes)._asdict()
             rows.append(facts | evidence | {"of": of, "true": true})
     return pl.DataFrame(rows)
 
 
 def learn_estimate(seen: pl.DataFrame) -> dict[str, float]:
     """Fit the estimate by least squares, and its interval to the wanted coverage."""
-    priors: dict[str, float] = {}
+    priors = {"interval: base": 1.0, "interval: labels": 1.0}
     for of in ("baseline", "accuracy"):
         rows = seen.filter(of=of)
         names = [f"{of}: {name}" for name in ("strength", "ease", *_estimate.OMENS)]
         weights, true = rows["weight"].to_numpy(), rows["true"].to_numpy()
+        # With more labels a miss is smaller, and counts for more.
+        weights = weights**2 * rows["n_judged"].to_numpy().clip(0, 200) ** 0.5
 
         def misfit(theta, names=names, rows=rows, of=of, weights=weights, true=true):
-            mean = estimated(rows, dict(zip(names, theta, strict=True)), of)[0]
-            return weights @ (mean - true) ** 2
+            mean = _estimate.posterior(_evidence(rows), dict(zip(names, theta, strict=True)), of)
+            return weights @ (mean - true) ** 2 + _OMEN_PENALTY * theta[3:] @ theta[3:]
 
         priors |= zip(names, minimize(misfit, np.ones(len(names)) / 2).x.tolist(), strict=True)
     options = []
-    for strength in np.arange(1.5, 4.5, 0.05):
-        for labels in np.arange(-2, 3, 0.25):
-            tried = priors | {"interval: strength": strength, "interval: labels": labels}
+    for base in np.arange(0, 10, 0.5):
+        for labels in np.arange(0.5, 1.01, 0.05):
+            tried = priors | {"interval: base": base, "interval: labels": labels}
             _, low, high = estimated(rows, tried)
             covered = (low <= true) & (true <= high)
             many = rows["n_judged"].to_numpy() > 60
@@ -193,9 +195,16 @@ def learn_estimate(seen: pl.DataFrame) -> dict[str, float]:
 
 def estimated(rows: pl.DataFrame, priors: dict[str, float], of: str = "accuracy") -> tuple:
     """The estimated accuracy of each row's trial, and its interval's ends."""
-    evidence = _estimate.Evidence(*(rows[name].to_numpy() for name in _estimate.Evidence._fields))
-    mean, worth = _estimate.posterior(evidence, priors, of)
+    evidence = _evidence(rows)
+    mean, worth = (
+        _estimate.posterior(evidence, priors, of),
+        _estimate.worth_of(evidence.n_judged, priors),
+    )
     return mean, *_estimate.with_interval(mean, worth, rows["n_unlabeled"].to_numpy())
+
+
+def _evidence(rows: pl.DataFrame) -> _estimate.Evidence:
+    return _estimate.Evidence(*(rows[name].to_numpy() for name in _estimate.Evidence._fields))
 
 
 def leave_sets_out(trials: list[Trial]) -> pl.DataFrame:

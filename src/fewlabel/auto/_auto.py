@@ -13,7 +13,7 @@ from ._base import LIKENESS, AssessedClassifier, Outcome, as_probabilities
 from ._blend import blend
 from ._candidates import CANDIDATES
 from ._committee import Committee
-from ._estimate import gather_evidence, matching_gain, posterior
+from ._estimate import gather_evidence, matching_gain, posterior, worth_of
 from ._panel import consult
 from ._priors import stored_priors
 from ._sample import Sample
@@ -104,7 +104,8 @@ class AutoClassifier(AssessedClassifier):
         title = "AutoClassifier: trying methods" if self.verbose else ""
         panel, scorers = consult(sample, groups, CANDIDATES, seed, self.n_jobs, title)
         blended = blend(panel, stored_priors())
-        accuracy, worth = map(float, posterior(gather_evidence(panel, blended), stored_priors()))
+        accuracy = float(posterior(gather_evidence(blended, panel.codes), stored_priors()))
+        worth = float(worth_of(len(panel.codes), stored_priors()))
         gain = matching_gain(blended.logits, accuracy)
         self.committee_ = Committee.of(panel, scorers, blended, groups).sharpened(gain)
         hits = np.sum(panel.held_out.argmax(axis=2) == panel.codes, axis=1)

@@ -190,11 +190,9 @@ class AssessedClassifier(SemiSupervisedClassifier):
             accuracy=found.accuracy * (1 - share / 2), low=found.low * (1 - share)
         )
         alone = blend(outcome.supervised, stored_priors())
-        baseline = posterior(
-            gather_evidence(outcome.supervised, alone), stored_priors(), "baseline"
-        )[0]
+        baseline = float(posterior(gather_evidence(alone, codes), stored_priors(), "baseline"))
         differ = np.mean(alone.logits.argmax(axis=1) != outcome.logits.argmax(axis=1))
-        helped = judge_help(outcome.accuracy - float(baseline), differ, outcome.worth)
+        helped = judge_help(outcome.accuracy - baseline, differ, outcome.worth)
         said.accuracy, said.low, said.high = map(float, found)
         said.baseline_accuracy = float(baseline * (1 - share / 2)) if n_unlabeled else said.accuracy
         said.helped = helped if n_unlabeled else "no"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, gammaln, softmax
 
 from ..core import Floats, one_hot
 from ._panel import Panel
@@ -16,6 +16,8 @@ from ._priors import Priors, combine
 
 # A candidate below this share of the largest weight is not worth asking about new rows.
 _LEAST_WEIGHT = 0.05
+# The concentrations of two Dirichlet priors: for classes of about one size, and for any others.
+_EVEN, _UNEVEN = 200, 3
 
 
 @dataclass
@@ -47,15 +49,15 @@ def blend(panel: Panel, priors: Priors) -> Blend:
     """Weigh a panel."""
     merits = row_merits(panel)
     n_judged, totals = len(panel.codes), merits.sum(axis=2, keepdims=True)
-    weights = _weights(combine(weight_terms(panel, totals / max(n_judged, 1)), priors))[:, 0]
-    others = (totals - merits) / max(n_judged - 1, 1)
+    means, others = totals / max(n_judged, 1), (totals - merits) / max(n_judged - 1, 1)
+    weights = _weights(combine(weight_terms(panel, means), priors))[:, 0]
     row_weights = _weights(combine(weight_terms(panel, others), priors))
 
     sharpness = float(np.exp(combine(sharpness_terms(panel), priors)))
-    offsets = combine(offset_terms(panel, panel.counts), priors)
+    offsets = combine(offset_terms(panel, panel.counts[None], means), priors)[0]
     other_counts = panel.counts - one_hot(panel.codes, len(panel.counts))
     held_out = sharpness * np.einsum("sr,src->rc", row_weights, panel.held_out)
-    held_out += combine(offset_terms(panel, other_counts), priors)
+    held_out += combine(offset_terms(panel, other_counts, others), priors)
     logits = sharpness * np.tensordot(weights, panel.scores, 1) + offsets
     return Blend(weights, sharpness, offsets, logits, held_out)
 
@@ -93,13 +95,29 @@ def sharpness_terms(panel: Panel) -> dict[str, float]:
     return {f"sharpness: {name}": trait for name, trait in _setting(panel).items()}
 
 
-def offset_terms(panel: Panel, counts: Floats) -> dict[str, Floats]:
-    """The terms of each class's offset. The weaker the candidates, the more the counts matter."""
+def offset_terms(panel: Panel, counts: Floats, merits: Floats) -> dict[str, Floats]:
+    """The terms of each class's offset, with a row of ``counts`` for each column of ``merits``.
+
+    The candidates lean toward classes with more labels. That is wrong where the counts differ by
+    chance, and right where they truly differ, the more so the less else there is to go by.
+    """
     logs = np.log(counts + 1.0)
-    logs -= logs.mean(axis=-1, keepdims=True)
-    strength = np.sqrt(np.mean(panel.scores[:, :500] ** 2) * len(panel.counts))
-    traits = {"base": 1, "flags": panel.seats[0].flags, "weakness": 1 - 2 * min(strength, 0.5)}
+    logs -= logs.mean(axis=1, keepdims=True)
+    accords = np.sort(merits[1] / np.sqrt(merits[2] + 1e-8), axis=0)
+    traits = {
+        "base": 1,
+        "flags": panel.seats[0].flags,
+        "uneven": expit(_evidence(counts, _UNEVEN) - _evidence(counts, _EVEN))[:, None],
+        "skill": accords[-5:].mean(axis=0)[:, None] - 0.5,
+    }
     return {f"offset: {name}": logs * trait for name, trait in traits.items()}
+
+
+def _evidence(counts: Floats, concentration: float) -> Floats:
+    """The log chance of each row of counts, less the first label that every class must have."""
+    counts, whole = np.maximum(counts - 1, 0), counts.shape[1] * concentration
+    parts = gammaln(counts + concentration) - gammaln(concentration)
+    return parts.sum(axis=1) + gammaln(whole) - gammaln(whole + counts.sum(axis=1))
 
 
 def _setting(panel: Panel) -> dict[str, float]:

@@ -133,7 +133,9 @@ def _row(name: str, hits: Mask, seconds: float, baseline: Mask) -> dict[str, Any
     margin = 0.0 if name == BASELINE else ndtri(0.95) * spread
     return {
         "method": name,
-        **estimate(hits.mean(), n, 0)._asdict(),
+        # Jeffreys' interval, which stays open when every row is right.
+        **estimate((hits.sum() + 0.5) / (n + 1), n + 1, 0)._asdict(),
+        "accuracy": float(hits.mean()),
         "difference": float(difference),
         "difference_low": float(difference - margin),
         "difference_high": float(difference + margin),

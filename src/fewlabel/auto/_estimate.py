@@ -6,13 +6,12 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import betaincinv, expit, logit, softmax
 
-from ..core import Floats
+from ..core import Floats, Ints, one_hot
 from ..geometry import sample_rows
 from ._blend import Blend
-from ._panel import Panel
 from ._priors import Priors, combine
 
-OMENS = ("base", "confidence", "agreement", "classes", "labels")
+OMENS = ("base", "confidence", "classes", "labels", "hits", "clarity", "clear hits")
 _LEVELS = (0.05, 0.95)
 
 
@@ -32,11 +31,11 @@ class Evidence(NamedTuple):
     n_judged, n_classes : int
         The held-out rows, and the classes.
     hits : float
-        The share of the held-out rows that were right.
+        The share of the held-out rows that were right; a close call counts in part.
     held_out_confidence, confidence : float
         The mean confidence on them, and on the unlabeled rows.
-    agreement : float
-        The weight of the candidates that vote as the blend does, on the unlabeled rows.
+    clarity : float
+        Near 1 if few unlabeled rows lie close to a border between classes.
     """
 
     n_judged: Floats
@@ -44,53 +43,61 @@ class Evidence(NamedTuple):
     hits: Floats
     held_out_confidence: Floats
     confidence: Floats
-    agreement: Floats
+    clarity: Floats
 
 
-def gather_evidence(panel: Panel, blended: Blend) -> Evidence:
-    """Sum up a blend."""
-    logits, scores = blended.logits[:2000], panel.scores[:, :2000]
-    agreement = blended.weights @ np.mean(scores.argmax(axis=2) == logits.argmax(axis=1), axis=1)
-    n = len(panel.codes)
-    hits = np.sum(blended.held_out.argmax(axis=1) == panel.codes) / max(n, 1)
-    sure = [
-        softmax(z, axis=1).max(axis=1).sum() / max(len(z), 1) for z in (blended.held_out, logits)
-    ]
-    figures = (n, len(panel.counts), hits, *sure, agreement)
-    return Evidence(*np.array(figures, dtype=np.float64))
+def gather_evidence(blended: Blend, codes: Ints) -> Evidence:
+    """Sum up a blend, given the classes of its held-out rows."""
+    logits, held_out, n = blended.logits[:2000], blended.held_out, len(codes)
+    is_own = one_hot(codes, logits.shape[1]) > 0
+    leads = held_out[is_own] - np.where(is_own, -np.inf, held_out).max(axis=1)
+    # With many rows the count of hits is exact enough, and softening would only bias it.
+    hits = expit((2 + n / 20) * leads).sum() / max(n, 1)
+    sure = [softmax(z, axis=1).max(axis=1).sum() / max(len(z), 1) for z in (held_out, logits)]
+    gaps = np.diff(np.sort(logits, axis=1)[:, -2:])
+    clarity = np.tanh(2 * gaps / (gaps.mean() + 1e-9)).mean()
+    return Evidence(*np.array((n, logits.shape[1], hits, *sure, clarity), dtype=np.float64))
 
 
-def posterior(evidence: Evidence, priors: Priors, of: str = "accuracy") -> tuple[Floats, Floats]:
-    """The mean of the accuracy, and the number of tested rows that it is worth.
+def posterior(evidence: Evidence, priors: Priors, of: str = "accuracy") -> Floats:
+    """The expected accuracy.
 
-    The held-out hits are noisy, so they are drawn toward what confidence and agreement foretold on
+    The held-out hits are noisy, so they are drawn toward what confidence and clarity foretold on
     other data sets. They are also moved by how much surer the blend is of the unlabeled rows, which
     allows for labels that were picked because they were hard, or easy.
     """
-    n, n_classes, hits, held_out_confidence, confidence, agreement = evidence
+    n, n_classes, hits, held_out_confidence, confidence, clarity = evidence
+    log_odds, clarity = logit((n * hits + 1) / (n + 2)), logit(0.01 + 0.98 * clarity) - 1.5
     omens = (
         1,
         logit(0.01 + 0.98 * confidence),
-        logit(0.01 + 0.98 * agreement),
         np.log(np.minimum(n_classes, 26) / 2),
         np.log(np.clip(n / n_classes, 2, 80) / 10),
+        log_odds,
+        clarity,
+        log_odds * clarity,
     )
     terms = {f"{of}: {name}": omen for name, omen in zip(OMENS, omens, strict=True)}
-    foretold, strength = expit(combine(terms, priors)), np.exp(priors.get(f"{of}: strength", 0))
-    measured = hits + priors.get(f"{of}: ease", 0) * (confidence - held_out_confidence)
+    foretold, strength = expit(combine(terms, priors)), np.exp(priors[f"{of}: strength"])
+    measured = np.clip(hits + priors[f"{of}: ease"] * (confidence - held_out_confidence), 0, 1)
     mean = (strength * foretold + n * measured) / (strength + n)
-    worth = np.exp(priors.get("interval: strength", 0)) + n * expit(
-        priors.get("interval: labels", 0)
-    )
-    return np.clip(mean, 0.5 / (n + strength), 1 - 0.5 / (n + strength)), worth
+    return np.clip(mean, 0.5 / (n + 10), 1 - 0.5 / (n + 10))
 
 
 def with_interval(mean: Floats, worth: Floats, n_unlabeled: Floats) -> tuple[Floats, Floats]:
-    """The ends of a beta interval, widened by the chance in a small number of unlabeled rows."""
+    """The ends of a beta interval for an estimate that is worth so many tested rows.
+
+    It is widened by the chance in a small number of unlabeled rows.
+    """
     worth = 1 / (1 / worth + 1 / n_unlabeled)
-    low, high = (betaincinv(mean * worth + 0.5, (1 - mean) * worth + 0.5, p) for p in _LEVELS)
+    low, high = (betaincinv(mean * worth, (1 - mean) * worth, level) for level in _LEVELS)
     # With few errors expected, none at all is a likely outcome.
     return np.minimum(low, mean), np.where(high > 1 - 1 / n_unlabeled, 1, np.maximum(high, mean))
+
+
+def worth_of(n_judged: Floats | int, priors: Priors) -> Floats:
+    """How many independently tested rows the blend's estimate is as good as."""
+    return priors["interval: base"] + priors["interval: labels"] * np.asarray(n_judged)
 
 
 def estimate(mean: Floats | float, worth: Floats | float, n_unlabeled: int) -> Estimate:

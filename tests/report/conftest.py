@@ -7,7 +7,7 @@ import pytest
 from fewlabel import AutoClassifier, Report
 
 MARKUP = '<img src=x onerror="top.ran=1">'
-CLOSER = "</title></style><b id=in>{{7*7}}"
+CLOSER = "</title></style><b id=in>{{7*7}}_"
 
 
 class Case(NamedTuple):

@@ -17,7 +17,7 @@ def section(page, name):
 
 
 def text(markup):
-    return " ".join(html.unescape(re.sub("<.*?>", " ", markup)).split())
+    return " ".join(html.unescape(re.sub("<.*?>", " ", markup.replace("<wbr>", ""))).split())
 
 
 def table(page, name):

@@ -1,5 +1,7 @@
 """Running a command, and ending it in one clear line if it fails."""
 
+import atexit
+import gc
 import importlib
 import io
 import json
@@ -29,6 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
+    if argv is None:
+        # Collecting among the libraries' many objects, at import and at exit, takes half a second.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     parser = build_parser()
     args = parser.parse_args(argv)
     if args.command is None:

@@ -24,13 +24,12 @@ def class_color(rank: int) -> str:
 def place_on_plane(points: Floats) -> Floats:
     """Two coordinates from 0 to 1 for each point, by t-SNE. Labels play no part."""
     # The noise parts equal rows, and gives a single column its second direction.
-    padded = np.pad(points, ((0, 0), (0, 1)))
-    noise = np.random.default_rng(0).normal(size=padded.shape)
-    padded = padded + noise * (points.std() or 1) / 100
-    if len(points) < _FEWEST_FOR_TSNE:
-        plane = PCA(2, random_state=0).fit_transform(padded)
-    else:
+    moved = np.pad(points, ((0, 0), (0, 1)))
+    noise = np.random.default_rng(0).normal(size=moved.shape)
+    moved = moved + noise * (points.std() or 1) / 100
+    if len(points) >= _FEWEST_FOR_TSNE:
         perplexity = min(25, len(points) / 4)
         tsne = TSNE(perplexity=perplexity, max_iter=400, angle=0.9, random_state=0)
-        plane = tsne.fit_transform(padded)
+        moved = tsne.fit_transform(moved)
+    plane = PCA(2, random_state=0).fit_transform(moved)  # the long way lies along the page
     return (plane - plane.min(axis=0)) / (np.ptp(plane, axis=0) + 1e-12)

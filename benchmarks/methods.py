@@ -77,9 +77,9 @@ BASES: dict[str, tuple[str, Method] | dict[str, Any]] = {
     "GraphMincut": _NEAREST,
     "LapRLS": {"smoothness": 0},
     "LapSVM": {"smoothness": 0},
-    "S3VM": {"unlabeled_weight": 0},
+    "S3VM": {"unlabeled_weight": 0, "n_components": 0},
     "GraphBoost": {"graph_weight": 0},
-    "Assemble": {"unlabeled_weight": 0},
+    "Assemble": {"unlabeled_weight": 0, "balance": False},
 }
 
 

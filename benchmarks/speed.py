@@ -84,7 +84,7 @@ def main() -> None:
     if args.only and not chosen:
         raise SystemExit(f"No such case. There are: {', '.join(cases.collect())}.")
     results = []
-    for case in tqdm(chosen, unit="case"):
+    for case in tqdm(chosen, unit="case", disable=None):
         for result in run(case, args):
             results.append(result)
             if args.log:

@@ -27,11 +27,12 @@ CASES = [
     Case(
         "GraphBoost",
         ours=lambda task: fewlabel.GraphBoost(random_state=0),
-        base=lambda task: AdaBoostClassifier(_TREE, n_estimators=100, random_state=0),
+        base=lambda task: AdaBoostClassifier(_TREE, n_estimators=200, random_state=0),
     ),
     Case(
         "Assemble",
         ours=lambda task: fewlabel.Assemble(random_state=0),
         peers={"LAMDA-SSL": lambda task: Lamda("Assemble", base_estimator=_TREE, T=50)},
+        n_classes=2,  # on more, the peer's rule for two stops it after one round
     ),
 ]

@@ -27,7 +27,7 @@ def overlapping(n_classes=2, n_labeled=60, seed=0):
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("model", [GraphBoost(graph_weight=0), Assemble()], ids=repr)
+@pytest.mark.parametrize("model", [GraphBoost(graph_weight=0), Assemble(balance=False)], ids=repr)
 def test_without_unlabeled_rows_it_is_adaboost(model, n_classes):
     X, y = overlapping(n_classes)
     model.set_params(estimator=STUMP, n_estimators=10, unlabeled_weight=0, **PLAIN).fit(X, y)
@@ -97,6 +97,16 @@ def test_assemble_follows_the_papers_recursion():
         vote += step * new
         signs[60:] = np.sign(vote[60:])
         weights = np.exp(-signs * vote)
+
+
+def test_balance_holds_the_mean_vote_at_the_shares():
+    X, y = overlapping(n_labeled=20)
+    model = Assemble(n_estimators=5, random_state=0).fit(X, y)
+    probabilities = model.predict_proba(X)
+    vote = np.log(probabilities[:, 1] / probabilities[:, 0]) / 2 / model.estimator_weights_.sum()
+    positives = np.sum(y == 1)
+    assert vote.mean() == pytest.approx(2 * (positives + 130 * (positives + 2) / 24) / 150 - 1)
+    assert_allclose(probabilities[20:], model.label_distributions_[20:])
 
 
 @pytest.mark.parametrize("kind", [GraphBoost, Assemble])

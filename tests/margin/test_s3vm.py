@@ -10,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 from fewlabel import S3VM
 from fewlabel.margin._low_density import LowDensityObjective
+from fewlabel.margin._s3vm import _stretch
 
 
 def two_clouds(n=400, width=30, n_labeled=10, seed=0):
@@ -23,7 +24,8 @@ def test_gradient_matches_finite_differences(n_classes, seed, unlabeled_cost):
     rng = np.random.default_rng(seed)
     features, shares = rng.normal(size=(20, 3)), rng.dirichlet(np.ones(n_classes))
     codes = rng.integers(n_classes, size=6)
-    objective = LowDensityObjective(features, codes, features[6:].mean(axis=0), shares, 2.0)
+    stretch = rng.normal(size=(3, 1)) / 2
+    objective = LowDensityObjective(features, codes, features.mean(axis=0), shares, 2.0, stretch)
     point = rng.normal(size=objective.n_variables) / 2
     expected = approx_fprime(point, lambda at: objective(at, unlabeled_cost)[0])
     assert_allclose(objective(point, unlabeled_cost)[1], expected, rtol=1e-4, atol=1e-4)
@@ -42,20 +44,34 @@ def test_two_classes_have_chapelle_and_ziens_objective():
 def test_without_unlabeled_weight_it_is_liblinears_svm_through_the_center():
     X, y, _ = two_clouds(n_labeled=40)
     model = S3VM(C=0.1, unlabeled_weight=0, kernel="linear", scale=False, max_iter=300, tol=0)
-    svm = LinearSVC(C=0.1, fit_intercept=False, tol=1e-8).fit(
-        (X - X[40:].mean(axis=0))[:40], y[:40]
-    )
+    svm = LinearSVC(C=0.1, fit_intercept=False, tol=1e-8).fit((X - X.mean(axis=0))[:40], y[:40])
     assert_allclose(np.diff(model.fit(X, y).coef_, axis=0), svm.coef_, atol=1e-3)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_mean_scores_of_unlabeled_rows_are_the_shares(kernel):
+def test_mean_scores_are_the_shares(kernel):
     X, _, _ = two_clouds()
     y = np.array(["a", "b", "c"] * 2 + [None] * 394)
     model = S3VM(kernel=kernel, n_landmarks=40, shares={"c": 5, "a": 2, "b": 3}).fit(X, y)
-    assert_allclose(model.decision_function(X[6:]).mean(axis=0), [0.2, 0.3, 0.5], atol=1e-3)
+    expected = (2 + 394 * np.array([0.2, 0.3, 0.5])) / 400
+    assert_allclose(model.decision_function(X).mean(axis=0), expected, atol=1e-3)
     with pytest.raises(ValueError, match="shares needs"):
         S3VM(shares={"a": 1, "b": 1}).fit(X, y)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_few_blanks_of_one_class_are_not_forced_apart(kernel):
+    X, _, truth = two_clouds(n=100)
+    y = np.where(np.isin(np.arange(100), [0, 2, 4, 6]), -1, truth)
+    assert_array_equal(S3VM(kernel=kernel).fit_predict(X, y), truth)
+
+
+def test_leading_components_gain_half_the_total_variance():
+    X = two_clouds(n=100, width=300)[0].astype(np.float32)
+    stretch = _stretch(X, 3)
+    assert (X + X @ stretch @ stretch.T).var(axis=0).sum() == pytest.approx(
+        1.5 * X.var(axis=0).sum(), rel=1e-3
+    )
 
 
 def test_unlabeled_rows_move_the_boundary_into_the_gap():

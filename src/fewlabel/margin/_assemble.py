@@ -31,6 +31,9 @@ class Assemble(BoostingClassifier):
     labeled_share : float, default=0.9
         The labeled rows' share of the weight in the first round. With 1 the first learner sees
         only them, and no neighbors are needed.
+    balance : bool, default=True
+        Whether to shift the final vote, so that each class's mean part of it is its share of the
+        labels. The ensemble's own pseudo-classes let one class grow at the others' expense.
     encoder : transformer, default=None
         Makes numbers for the neighbors, when X is text or a mixed frame that ``estimator`` reads.
     max_step : float or None, default=0.02
@@ -58,9 +61,9 @@ class Assemble(BoostingClassifier):
 
     Notes
     -----
-    The paper's setting is ``n_estimators=25, unlabeled_weight=None, max_step=None, sample_size=0``.
-    Unlike there, rows are drawn at even spacing along their weights, and more than two classes
-    take SAMME's step.
+    The paper's setting is ``n_estimators=25, unlabeled_weight=None, balance=False, max_step=None,
+    sample_size=0``. Unlike there, rows are drawn at even spacing along their weights, and more than
+    two classes take SAMME's step.
 
     References
     ----------
@@ -76,7 +79,10 @@ class Assemble(BoostingClassifier):
     (True, 20)
     """
 
-    _parameter_constraints: dict[str, list[Any]] = {"labeled_share": [fraction("right")]}
+    _parameter_constraints: dict[str, list[Any]] = {
+        "labeled_share": [fraction("right")],
+        "balance": ["boolean"],
+    }
 
     def __init__(
         self,
@@ -85,6 +91,7 @@ class Assemble(BoostingClassifier):
         n_estimators: int = 50,
         unlabeled_weight: float | None = 0.03,
         labeled_share: float = 0.9,
+        balance: bool = True,
         encoder: Any = None,
         max_step: float | None = 0.02,
         sample_size: int | None = 100,
@@ -95,6 +102,7 @@ class Assemble(BoostingClassifier):
         self.n_estimators = n_estimators
         self.unlabeled_weight = unlabeled_weight
         self.labeled_share = labeled_share
+        self.balance = balance
         self.encoder = encoder
         self.max_step = max_step
         self.sample_size = sample_size

@@ -33,6 +33,7 @@ from ._weak_learners import Ballot, Trainer
 
 # Below this the rows' costs can no longer be told from zero.
 _LEAST_COST = 1e-200
+_PRIOR_LABELS = 2
 
 
 class Round(NamedTuple):
@@ -70,6 +71,7 @@ class BoostingClassifier(WrappingClassifier):
     sample_size: int | None
     random_state: Seed
     verbose: bool
+    balance: bool = False
 
     def staged_predict_proba(self, X: Table) -> Iterator[Floats]:
         """Estimate probabilities for new rows after each round.
@@ -113,6 +115,7 @@ class BoostingClassifier(WrappingClassifier):
         )
         margins = Margins(codes, len(self.classes_), self._row_weights(codes, weights))
         self.estimators_: list[Any] = []
+        shares, offsets = self._shares(codes, margins.row_weights), []
         self.history_ = History(stop_reason="reached n_estimators")
         rounds = self._rounds(X, trainer, margins)
         for _ in progress(range(self.n_estimators), type(self).__name__, self.verbose):
@@ -122,12 +125,22 @@ class BoostingClassifier(WrappingClassifier):
             margins.add(latest.votes, latest.step)
             cost = float(margins.costs.sum())
             self.estimators_.append(latest.learner)
+            voted = np.bincount(latest.votes, minlength=len(shares)) / len(codes)
+            offsets.append(self.balance * latest.step * (shares - voted))
             self.history_.record(step=latest.step, margin_cost=cost, **latest.notes)
             if cost < _LEAST_COST:
                 self.history_.stop_reason = "the margin cost vanished"
                 break
         self.estimator_weights_ = np.array(self.history_["step"])
-        return _probabilities(margins.scores)
+        self.offsets_ = np.reshape(offsets, (-1, len(shares)))
+        return _probabilities(margins.scores + self.offsets_.sum(axis=0))
+
+    def _shares(self, codes: Ints, row_weights: Floats) -> Floats:
+        """The share of each class among all rows, as the weighted labels suggest."""
+        labeled = codes != UNLABELED
+        counts = labeled.sum() * np.bincount(codes[labeled], row_weights[labeled])
+        guess = (counts + _PRIOR_LABELS) / (counts + _PRIOR_LABELS).sum()
+        return (counts + (~labeled).sum() * guess) / len(codes)
 
     def _row_weights(self, codes: Ints, given: Floats | None) -> Floats:
         """The labeled rows share a weight of 1, and the others ``unlabeled_weight``."""
@@ -156,8 +169,10 @@ class BoostingClassifier(WrappingClassifier):
     def _staged_scores(self, X: Table) -> Iterator[Floats]:
         scores, rows = np.zeros((n_rows(X), len(self.classes_))), np.arange(n_rows(X))
         ballot = Ballot(next(iter(self.estimators_), None), X)
-        for learner, step in zip(self.estimators_, self.estimator_weights_, strict=True):
+        stages = zip(self.estimators_, self.estimator_weights_, self.offsets_, strict=True)
+        for learner, step, offsets in stages:
             scores[rows, ballot.votes(learner)] += step
+            scores += offsets
             yield scores
 
     def _predict_proba(self, X: Table) -> Floats:

@@ -36,7 +36,7 @@ class GraphBoost(BoostingClassifier):
     estimator : classifier, default=None
         The base learner; by default an extremely randomized tree of depth 12. It has to be
         flexible to follow the graph. One that takes no sample weights gets resampled rows.
-    n_estimators : int, default=100
+    n_estimators : int, default=200
         The most rounds.
     graph_weight : float, default=0.1
         The weight of the graph term. With this and ``unlabeled_weight`` at 0, and no ``max_step``
@@ -50,7 +50,7 @@ class GraphBoost(BoostingClassifier):
         The neighbors of each row in the graph.
     encoder : transformer, default=None
         Makes numbers for the graph, when X is text or a mixed frame that ``estimator`` reads.
-    max_step : float or None, default=0.02
+    max_step : float or None, default=0.01
         The most weight that one learner gets. A small one averages many learners, as a forest does.
     sample_size : int or None, default=100
         Each learner sees as many rows as there are labels and this many more, drawn by weight.
@@ -106,13 +106,13 @@ class GraphBoost(BoostingClassifier):
         self,
         estimator: Any = None,
         *,
-        n_estimators: int = 100,
+        n_estimators: int = 200,
         graph_weight: float = 0.1,
         adaptive: bool = True,
         unlabeled_weight: float | None = 0.0,
         n_neighbors: int = 10,
         encoder: Any = None,
-        max_step: float | None = 0.02,
+        max_step: float | None = 0.01,
         sample_size: int | None = 100,
         n_jobs: int | None = None,
         random_state: Seed = None,

@@ -16,11 +16,12 @@ _FAR_GAP = 3
 
 @dataclass
 class LowDensityObjective:
-    """``|W|² + Σ_L cost * hinge² + Σ_U unlabeled_cost * exp(-3 gap²)``, for scores ``x W + b``.
+    """``|V|² + Σ_L cost * hinge² + Σ_U unlabeled_cost * exp(-3 gap²)``, for scores ``x W + b``.
 
     The hinge is taken between a row's own class and each other one, and the gap between its two
     highest scores. The intercept b is no variable: it makes the scores at ``center`` equal to
     ``shares``, which is the balance constraint. The labeled rows come first in ``features``.
+    W is ``(I + S Sᵀ) V``, so it is penalized less along the columns of S, which is ``stretch``.
     """
 
     features: Matrix
@@ -28,6 +29,7 @@ class LowDensityObjective:
     center: Floats
     shares: Floats
     cost: float
+    stretch: Floats
 
     @cached_property
     def _contrasts(self) -> Floats:
@@ -40,7 +42,7 @@ class LowDensityObjective:
 
     def model(self, variables: Floats) -> tuple[Floats, Floats]:
         """W and b."""
-        weights = variables.reshape(-1, len(self._contrasts)) @ self._contrasts
+        weights = self._stretched(variables) @ self._contrasts
         return weights, self.shares - self.center @ weights
 
     def minimize(
@@ -55,7 +57,7 @@ class LowDensityObjective:
         """The objective and its gradient."""
         n_labeled = len(self.codes)
         features = self.features if unlabeled_cost else self._labeled_features
-        weights = variables.reshape(-1, len(self._contrasts)).astype(features.dtype)
+        weights = self._stretched(variables)
         scores = np.dot(features @ weights - self.center @ weights, self._contrasts)
         scores += self.shares
         hinges, hinge_slopes = _hinge_loss(scores[:n_labeled], self.codes)
@@ -63,7 +65,11 @@ class LowDensityObjective:
         slopes = np.r_[self.cost * hinge_slopes, unlabeled_cost * bump_slopes] @ self._contrasts.T
         gradient = features.T @ slopes - np.outer(self.center, np.einsum("ij->j", slopes))
         value = variables @ variables + self.cost * hinges + unlabeled_cost * bumps
-        return value, 2 * variables + gradient.ravel()
+        return value, 2 * variables + self._stretched(gradient).ravel()
+
+    def _stretched(self, variables: Floats) -> Floats:
+        matrix = variables.reshape(-1, len(self._contrasts)).astype(self.features.dtype)
+        return matrix + self.stretch @ (self.stretch.T @ matrix)
 
     @cached_property
     def _labeled_features(self) -> Matrix:

@@ -24,11 +24,12 @@ from ..core import (
     require_memory,
     scale_columns,
 )
-from ..geometry import KernelMap, fit_reduction, landmark_map, row_blocks, sample_rows
+from ..geometry import KernelMap, fit_reduction, landmark_map, pool_units, row_blocks, sample_rows
 from ._low_density import LowDensityObjective
 
 _WIDEST_FOR_RBF = 200
-_LARGEST_RATIO = 10
+# The variance that the leading components gain, as a share of the total.
+_EMPHASIS = 0.5
 _FIRST_STAGE = 1 / 256
 _PRIOR_LABELS = 2
 # A row on the margin of two classes gets a probability of 0.88.
@@ -43,13 +44,13 @@ class S3VM(SemiSupervisedClassifier):
 
     The unlabeled rows' loss is not convex, so its weight is raised in stages, starting from the
     supervised solution. A balance constraint keeps those rows from all falling into one class: the
-    mean score of each class over them is held at that class's share.
+    mean score of each class over all rows is held at that class's share.
 
     Parameters
     ----------
-    C : float, default=3.0
+    C : float, default=10.0
         The cost of a labeled row inside the margin.
-    unlabeled_weight : float, default=3.0
+    unlabeled_weight : float, default=1.0
         What all unlabeled rows together weigh in the last stage, as a multiple of all labeled ones.
         With 0 they only set the intercept.
     kernel : {"auto", "linear", "rbf"}, default="auto"
@@ -60,6 +61,9 @@ class S3VM(SemiSupervisedClassifier):
         one over their total variance.
     n_landmarks : int, default=300
         The rows from which the RBF kernel is approximated.
+    n_components : int, default=30
+        With the linear kernel on over 200 columns, weights along this many top principal components
+        are penalized less. With 0 all are alike, and the model can fit each text by its rare words.
     shares : dict, default=None
         The share of each class among the unlabeled rows, if known. By default that among the
         labels, after adding two to each count.
@@ -101,7 +105,7 @@ class S3VM(SemiSupervisedClassifier):
     -----
     On two classes the objective is Chapelle and Zien's, with a squared hinge loss and
     ``exp(-3 f²)`` on the unlabeled rows. Its form for more classes is our own: one joint model,
-    in which f is the gap between a row's two highest scores.
+    in which f is the gap between a row's two highest scores. So is ``n_components``.
 
     References
     ----------
@@ -121,6 +125,7 @@ class S3VM(SemiSupervisedClassifier):
         "kernel": [StrOptions({"auto", "linear", "rbf"})],
         "gamma": [positive(), None],
         "n_landmarks": [count()],
+        "n_components": [count(0)],
         "shares": [Mapping, None],
         "scale": ["boolean"],
         "n_stages": [count()],
@@ -132,11 +137,12 @@ class S3VM(SemiSupervisedClassifier):
     def __init__(
         self,
         *,
-        C: float = 3.0,
-        unlabeled_weight: float = 3.0,
+        C: float = 10.0,
+        unlabeled_weight: float = 1.0,
         kernel: str = "auto",
         gamma: float | None = None,
         n_landmarks: int = 300,
+        n_components: int = 30,
         shares: Mapping[Any, float] | None = None,
         scale: bool = True,
         n_stages: int = 5,
@@ -150,6 +156,7 @@ class S3VM(SemiSupervisedClassifier):
         self.kernel = kernel
         self.gamma = gamma
         self.n_landmarks = n_landmarks
+        self.n_components = n_components
         self.shares = shares
         self.scale = scale
         self.n_stages = n_stages
@@ -185,16 +192,18 @@ class S3VM(SemiSupervisedClassifier):
 
     def _fit_linear(self, X: Matrix, codes: Ints) -> None:
         columns = fit_reduction(X, None)
-        columns.scales = _pool_units(X, columns.scales) if self.scale else np.ones(X.shape[1])
+        columns.scales = pool_units(X, columns.scales) if self.scale else np.ones(X.shape[1])
         if sp.issparse(X):
-            features, origin = (
-                scale_columns(X, columns.scales).astype(np.float32),
-                0 * columns.center,
-            )
+            # The solver's time grows with the columns, and most of a hashed text's are empty.
+            used, origin = np.union1d(X.indices, [0]), np.zeros(X.shape[1])
+            features = scale_columns(X, columns.scales)[:, used].astype(np.float32)
         else:
-            features, origin = columns.transform(X), columns.center
-        weights, intercept = self._anneal(features, codes)
-        self.coef_ = weights.T / columns.scales
+            used, origin = np.arange(X.shape[1]), columns.center
+            features = columns.transform(X)
+        n_components = self.n_components if X.shape[1] > _WIDEST_FOR_RBF else 0
+        weights, intercept = self._anneal(features, codes, n_components)
+        self.coef_ = np.zeros((len(self.classes_), X.shape[1]))
+        self.coef_[:, used] = weights.T / columns.scales[used]
         self.intercept_ = intercept - self.coef_ @ origin
 
     def _fit_rbf(self, X: Matrix, codes: Ints) -> None:
@@ -210,23 +219,26 @@ class S3VM(SemiSupervisedClassifier):
         if gamma and not self.scale:
             gamma *= self.reduction_.scales[0] ** 2  # the points have one unit for all columns
         kernel = landmark_map(points, n_landmarks, gamma)
-        weights, self.intercept_ = self._anneal(kernel.transform(points), codes)
+        weights, self.intercept_ = self._anneal(kernel.transform(points), codes, 0)
         expansion = (kernel.weights @ weights).astype(np.float64)
         self.expansion_ = KernelMap(kernel.landmarks, kernel.gamma, expansion)
 
-    def _anneal(self, features: Matrix, codes: Ints) -> tuple[Floats, Floats]:
+    def _anneal(self, features: Matrix, codes: Ints, n_components: int) -> tuple[Floats, Floats]:
         """Weights and intercept for features whose labeled rows come first. They are rescaled."""
         n_unlabeled = features.shape[0] - len(codes)
         unit = _spread(features) if self.scale else 1.0
         features /= unit
-        center = _mean(features[len(codes) :] if n_unlabeled else features).astype(np.float32)
-        objective = LowDensityObjective(features, codes, center, self._shares(codes), self.C)
+        # Over all rows: a handful of unlabeled ones need not have the shares at all.
+        counts = np.bincount(codes) + n_unlabeled * self._shares(codes)
+        center, stretch = _mean(features).astype(np.float32), _stretch(features, n_components)
+        objective = LowDensityObjective(
+            features, codes, center, counts / counts.sum(), self.C, stretch
+        )
         stages = [0.0]
         self.history_ = History(stop_reason="no unlabeled row has any weight")
         if n_unlabeled and self.unlabeled_weight:
-            stages += (self.unlabeled_weight * np.geomspace(1, _FIRST_STAGE, self.n_stages))[
-                ::-1
-            ].tolist()
+            parts = np.geomspace(1, _FIRST_STAGE, self.n_stages)[::-1]
+            stages += (self.unlabeled_weight * parts).tolist()
             self.history_.stop_reason = "the unlabeled rows reached their full weight"
         variables = np.zeros(objective.n_variables)
         for weight in progress(stages, type(self).__name__, self.verbose):
@@ -260,13 +272,13 @@ class S3VM(SemiSupervisedClassifier):
         return softmax(_SHARPNESS * self._scores(X), axis=1)
 
 
-def _pool_units(X: Matrix, scales: Floats) -> Floats:
-    """Give mostly-zero columns one unit: each in its own, rare words would drown the rest."""
-    filled = np.asarray((X != 0).sum(axis=0)).ravel()
-    rare = (filled > 0) & (filled < X.shape[0] / 2)
-    if rare.sum() <= _WIDEST_FOR_RBF:
-        return scales
-    return np.where(rare, np.maximum(np.median(scales[rare]), scales / _LARGEST_RATIO), scales)
+def _stretch(features: Matrix, n_components: int) -> Floats:
+    """The S for which ``features (I + S Sᵀ)`` varies more along the top principal axes."""
+    axes = fit_reduction(features, n_components, scale=False).axes if n_components else None
+    if axes is None:
+        return np.empty((features.shape[1], 0), dtype=features.dtype)
+    share = (_spread(features @ axes) / _spread(features)) ** 2
+    return axes * float(np.sqrt(np.sqrt(1 + _EMPHASIS / share) - 1))
 
 
 def _mean(features: Matrix) -> Floats:

@@ -1,10 +1,12 @@
 """Fitting a booster's learners to weighted rows, and taking their votes."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from ..core import (
@@ -55,7 +57,7 @@ class Trainer(Ballot):
         rng: np.random.RandomState,
     ) -> None:
         super().__init__(estimator, X)
-        self.estimator, self.rng = estimator, rng
+        self.estimator, self.rng = clone(estimator), rng
         self.is_weighted = accepts_weights(estimator)
         labeled = np.flatnonzero(codes != UNLABELED)
         self.examples = labeled[np.unique(codes[labeled], return_index=True)[1]]
@@ -70,7 +72,7 @@ class Trainer(Ballot):
         missed = np.flatnonzero(np.bincount(labels, minlength=len(self.examples)) == 0)
         rows, labels = np.r_[rows, self.examples[missed]], np.r_[labels, missed]
         shares = np.r_[shares, np.full(len(missed), shares.min())]
-        learner, X = seeded_clone(self.estimator, self.rng), take_rows(self.X, rows)
+        learner, X = self._new_learner(), take_rows(self.X, rows)
         with config_context(skip_parameter_validation=self.has_fitted):
             self.has_fitted = True
             if self.is_checked and not sp.issparse(X):
@@ -78,6 +80,13 @@ class Trainer(Ballot):
             return fit_learner(
                 learner, X, labels, shares / shares.mean() if self.is_weighted else None
             )
+
+    def _new_learner(self) -> Any:
+        if not self.is_checked:
+            return seeded_clone(self.estimator, self.rng)
+        tree = copy(self.estimator)  # cloning takes as long as growing a small tree
+        tree.random_state = self.rng.randint(2**31 - 1)
+        return tree
 
     def _sample(self, shares: Floats) -> tuple[Ints, Floats]:
         rows = np.flatnonzero(shares > 0)

@@ -7,6 +7,7 @@ resident size as Linux reports it. The rows have 32 numbers and four classes, an
 import argparse
 import json
 import logging
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,12 @@ from benchmarks.markdown import print_header, print_row
 
 N_CLASSES, N_COLUMNS, N_LABELS = 4, 32, 200
 MEMORY_CAP = "2GB"
+# As docs/dask.md starts a worker.
+WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "MALLOC_TRIM_THRESHOLD_": "268435456",
+    "MALLOC_MMAP_THRESHOLD_": "33554432",
+}
 
 
 class Run(NamedTuple):
@@ -82,7 +89,6 @@ def measure(run: Run, parts: Path, output: Path) -> Figures:
         n_workers=run.n_workers,
         threads_per_worker=1,
         memory_limit=MEMORY_CAP,
-        env={"POLARS_MAX_THREADS": "1"},
         dashboard_address=None,
         silence_logs=logging.ERROR,
     ) as cluster:
@@ -129,8 +135,8 @@ def print_findings(found: dict[Run, Figures], sizes: list[int], part_rows: int) 
         f"- Each further million rows took {slopes[0]:.1f} s between the first two sizes, and "
         f"{slopes[1]:.1f} s between the last two. The fixed cost is {fixed:.0f} s.\n"
         f"- Two workers were {alone.seconds / middle.seconds:.2f} times as fast as one.\n"
-        f"- At that rate, a billion rows would take {1000 * slope / 3600:.1f} hours on two workers, "
-        f"or {2000 * slope / 3600:.1f} worker-hours. That is extrapolated, not measured."
+        f"- At that rate, a billion rows would take {1000 * slope / 3600:.1f} hours on two "
+        f"workers, or {2000 * slope / 3600:.1f} worker-hours. This is extrapolated."
     )
 
 
@@ -139,10 +145,11 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000_000, help="the largest table")
     parser.add_argument("--part-rows", type=int, default=100_000, help="the rows of one part")
     args = parser.parse_args()
+    os.environ |= WORKER_ENVIRONMENT
     most = args.rows // args.part_rows
     if most < 10:
         parser.error("--rows must make at least ten parts")
-    sizes = [most // 10, 3 * most // 10, most]
+    sizes = [most // 10, most // 5, most]
     runs = [*map(Run, sizes), Run(sizes[1], n_workers=1), Run(sizes[0], suffix="csv")]
     runs.append(Run(sizes[1], method="GaussianMixtureEM"))
     print_header(

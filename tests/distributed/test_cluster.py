@@ -1,3 +1,6 @@
+import os
+import signal
+
 import psutil
 import pytest
 from distributed import Client, KilledWorker
@@ -15,8 +18,9 @@ def test_a_local_cluster_is_private_and_is_stopped():
     us = psutil.Process()
     before = listening([us])
     with connect(n_workers=1) as client:
-        worker = psutil.Process(client.submit(lambda: psutil.Process().pid).result())
-        assert worker != us
+        worker = psutil.Process(client.submit(os.getpid).result())
+        worker.send_signal(signal.SIGINT)
+        assert client.submit(os.getpid, pure=False).result() == worker.pid != us.pid
         assert {address.ip for address in listening([us, worker]) - before} == {"127.0.0.1"}
         with pytest.raises((OSError, TypeError)):
             Client(client.scheduler.address.replace("tls:", "tcp:"), timeout=0.2)

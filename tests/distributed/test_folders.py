@@ -17,6 +17,7 @@ from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 
 import fewlabel
+from fewlabel import distributed
 from fewlabel.cli import main
 from fewlabel.mixture import _parts
 
@@ -236,6 +237,29 @@ def test_paths_are_refused_before_a_cluster_starts(line, words, capsys, monkeypa
     )
 
 
+def test_a_part_that_changes_during_the_run_is_named(run, monkeypatch):
+    save_parts(split(make_table()))
+    split_verdicts = distributed.split_verdicts
+
+    def after_the_fit(*arguments):
+        make_table().write_csv("parts/3.csv")
+        return split_verdicts(*arguments)
+
+    monkeypatch.setattr(distributed, "split_verdicts", after_the_fit)
+    error = run("label parts -t kind -o out --method 'NaiveBayesEM(max_iter=0)'", status=1)
+    assert "3.csv changed during the run" in error
+    assert not Path("out").exists()
+
+
+def test_boolean_labels_keep_their_type_in_every_part(run):
+    table = make_table().select("size", kind=pl.col("kind") == "spam")
+    save_parts([table[:50], pl.DataFrame(), table[50:99].cast({"kind": pl.String})], "parquet")
+    run("label parts -t kind -o out --method 'NaiveBayesEM(max_iter=0)' --save m.model")
+    run("predict m.model parts -o predicted")
+    for path in [*Path("out").iterdir(), *Path("predicted").iterdir()]:
+        assert pl.read_parquet(path)[ADDED].dtypes == [pl.Boolean, pl.Float64, pl.String]
+
+
 @pytest.fixture
 def while_writing(client, tmp_path_factory):
     """Have a worker send a signal, once, when it has written half of the third part."""
@@ -282,12 +306,15 @@ def test_a_killed_worker_loses_no_row_and_doubles_none(run, model, while_writing
     assert results["kind_filled"].count() == said["n_rows"] == len(table)
 
 
-def test_an_unreachable_scheduler_is_named(model, capsys, monkeypatch):
+@pytest.mark.parametrize("is_listening", [False, True], ids=["closed", "silent"])
+def test_an_unreachable_scheduler_is_named(model, is_listening, capsys, monkeypatch):
     monkeypatch.setattr("fewlabel.distributed._cluster._SECONDS_TO_CONNECT", 0.3)
     save_parts([make_table()])
-    with socket.create_server(("127.0.0.1", 0)) as closed:
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-    assert main(["predict", str(model), "parts", "--scheduler", address]) == 1
+    with socket.create_server(("127.0.0.1", 0)) as port:
+        address = f"tcp://127.0.0.1:{port.getsockname()[1]}"
+        if not is_listening:
+            port.close()
+        assert main(["predict", str(model), "parts", "--scheduler", address]) == 1
     assert f"Cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
     assert names_in() == ["parts"]
 

@@ -1,5 +1,6 @@
 """``fewlabel label`` and ``fewlabel predict`` on a folder or a pattern, with Dask."""
 
+import logging
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -15,8 +16,8 @@ import polars as pl
 import fewlabel
 
 from .. import distributed
-from ..core import UNLABELED, Ints, require_memory
-from ..distributed import Partitions, Piece, Plan, Verdicts, compute
+from ..core import UNLABELED, Ints, progress, require_memory
+from ..distributed import Partitions, Piece, Plan, Verdicts, completed
 from ..mixture import in_pilot
 from ..tables import (
     LabelRule,
@@ -51,10 +52,14 @@ class Job:
     draft: Path
     notes: list[str]
 
-    def each(self, title: str, read: Callable, work: Callable, *arguments: Iterable) -> list[Any]:
-        """Work on every part."""
+    def stream(self, title: str, read: Callable, work: Callable, *arguments: Iterable) -> Iterable:
+        """Work on every part, and yield its position and result when it is done."""
         tasks = Partitions(self.files, read).tasks(work, *arguments)
-        return compute(tasks, title if self.args.verbose else "")
+        return progress(completed(tasks), title, self.args.verbose, len(tasks))
+
+    def each(self, title: str, read: Callable, work: Callable, *arguments: Iterable) -> list[Any]:
+        """Work on every part, and return the results in order."""
+        return [result for _, result in sorted(self.stream(title, read, work, *arguments))]
 
     def survey(self, target: str, expected: list[str]) -> list[Survey]:
         """Take a first look at every part."""
@@ -81,12 +86,18 @@ class Job:
         """Label and write every part; return the tally, and how many given labels were matched."""
         paths = [self.draft / file.name for file in self.files]
         work = partial(table.write, judge)
-        written = self.each("Labeling parts", table.read, work, paths, *arguments)
-        noted = [(f.name, w.notes) for f, w in zip(self.files, written, strict=True) if w.notes]
+        totals: Tally = Counter()
+        n_agreed, noted = 0, []
+        for at, written in self.stream("Labeling parts", table.read, work, paths, *arguments):
+            totals.update(written.tally)
+            n_agreed += written.n_agreed
+            if written.notes:
+                noted.append((self.files[at].name, written.notes))
+        noted.sort()
         self.notes += [f"{n}: {note}" for n, notes in noted[:_MOST_PARTS_NOTED] for note in notes]
         if more := [name for name, _ in noted[_MOST_PARTS_NOTED:]]:
             self.notes.append(f"There are such notes on {listed(more)} too.")
-        return sum((w.tally for w in written), Counter()), sum(w.n_agreed for w in written)
+        return totals, n_agreed
 
     def summary(self, table: PartedTable, totals: Tally) -> Summary:
         """What both commands say of their input."""
@@ -118,6 +129,8 @@ def run(args: Namespace) -> Summary:
     else:
         work = partial(_predict_with, fewlabel.load(args.model))
     notes = [f"Not read, being neither CSV nor Parquet: {listed(others)}."] if others else []
+    for name in ("distributed", "asyncio"):  # a failure is told once, in one line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     n_workers = args.jobs if args.jobs > 0 else None
     with (
         staged_folder(output, files) as draft,

@@ -8,7 +8,7 @@ if not find_spec("distributed"):
 from ._cluster import connect
 from ._collections import fit, label, predict, predict_proba
 from ._fitting import Verdicts, fit_sample, judge_part, split_verdicts
-from ._partitions import Partitions, compute
+from ._partitions import Partitions, completed
 from ._sample import Piece, Plan, plan_sample
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "Piece",
     "Plan",
     "Verdicts",
-    "compute",
+    "completed",
     "connect",
     "fit",
     "fit_sample",

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
+from multiprocessing import ProcessError
+from multiprocessing.pool import ThreadPool
 
+import dask
 from distributed import Client, KilledWorker, LocalCluster
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_FOR_A_WORKER = 60
 _LOOPBACK = "127.0.0.1"
+# Ctrl-C reaches the workers too, and is for the client to act on. polars sets a handler on import.
+_IGNORE_INTERRUPTS = "import polars, signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 @contextmanager
@@ -49,25 +54,31 @@ def connect(scheduler: str | None = None, *, n_workers: int | None = None) -> It
 
 
 def _local_cluster(n_workers: int | None) -> LocalCluster:
-    return LocalCluster(
-        n_workers=n_workers,
-        threads_per_worker=1,
-        host=_LOOPBACK,
-        security=True,  # or any user of this machine could run code on the workers
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},  # else it takes a fixed port
-        env={"POLARS_MAX_THREADS": "1", "TQDM_DISABLE": "1"},
-        silence_logs=logging.CRITICAL,
-    )
+    # Dask has freed memory go straight back to the system, which doubles the time to label a part.
+    with dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}):
+        return LocalCluster(
+            n_workers=n_workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            security=True,  # or any user of this machine could run code on the workers
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},  # else it takes a fixed port
+            env={"POLARS_MAX_THREADS": "1", "TQDM_DISABLE": "1"},
+            preload=[_IGNORE_INTERRUPTS],
+            silence_logs=logging.CRITICAL,
+        )
 
 
 def _reach(scheduler: str) -> Client:
     try:
-        return Client(scheduler, timeout=_SECONDS_TO_CONNECT)
-    except (OSError, ValueError, TypeError) as error:
+        # Dask's own timeout does not cover a port that accepts the call and then stays silent.
+        with ThreadPool(1) as thread:
+            call = thread.apply_async(Client, [scheduler], {"timeout": _SECONDS_TO_CONNECT})
+            return call.get(1.5 * _SECONDS_TO_CONNECT)
+    except (OSError, ValueError, TypeError, ProcessError) as error:
         raise ConnectionError(
-            f"Cannot reach a Dask scheduler at {scheduler} ({error}). Check that one is running "
-            "there; its address looks like tcp://HOST:8786."
+            f"Cannot reach a Dask scheduler at {scheduler} ({str(error) or 'no answer'}). Check "
+            "that one is running there; its address looks like tcp://HOST:8786."
         ) from error
 
 

@@ -5,8 +5,8 @@ dead worker held.
 """
 
 import operator
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, Self
@@ -16,8 +16,6 @@ from dask.delayed import Delayed, delayed
 from distributed import as_completed, default_client
 from joblib import parallel_config
 from joblib.parallel import ThreadingBackend
-
-from ..core import progress
 
 _ADDED_AT_ONCE = 8
 _JOBS_IN_FLIGHT = 16
@@ -63,20 +61,29 @@ class Partitions:
         return sum(compute(terms), start)
 
 
-def compute(tasks: list[Delayed], title: str = "") -> list[Any]:
-    """The results in order, or the first error. A title shows progress, and needs a client."""
+def compute(tasks: list[Delayed]) -> list[Any]:
+    """The results in order, or the first error."""
     with _large_graphs_allowed():
-        if not title:
-            return list(dask.compute(*tasks))
-        futures = default_client().compute(tasks)
-    for _ in progress(as_completed(futures, with_results=True), title, True, len(futures)):
-        pass
-    return default_client().gather(futures)
+        return list(dask.compute(*tasks))
 
 
-def joblib_on_dask() -> parallel_config:
+def completed(tasks: list[Delayed]) -> Iterator[tuple[int, Any]]:
+    """Each task's position and result, as soon as the cluster has it.
+
+    The cluster then forgets the task, and so does not run it again if its worker dies.
+    """
+    with _large_graphs_allowed():
+        positions = {future: at for at, future in enumerate(default_client().compute(tasks))}
+    for future in as_completed(list(positions)):
+        yield positions[future], future.result()
+        future.release()
+
+
+@contextmanager
+def joblib_on_dask() -> Iterator[None]:
     """Within this context, a parallel loop of joblib's runs its tasks on Dask."""
-    return parallel_config(backend=_DaskBackend())
+    with _large_graphs_allowed(), parallel_config(backend=_DaskBackend()):
+        yield
 
 
 class _DaskBackend(ThreadingBackend):
@@ -88,7 +95,7 @@ class _DaskBackend(ThreadingBackend):
         return 1 if n_jobs in (None, 1) else _JOBS_IN_FLIGHT
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Any:
-        return super().submit(lambda: compute([delayed(func)()])[0], callback)
+        return super().submit(lambda: delayed(func)().compute(), callback)
 
 
 def _read_and_work(read: Callable, work: Callable, source: Any, *arguments: Any) -> Any:

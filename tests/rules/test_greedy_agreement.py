@@ -62,3 +62,12 @@ def test_agreement_lowers_the_error_and_bounds_it():
 def test_three_views_are_refused():
     with pytest.raises(ValueError, match="exactly two views"):
         GreedyAgreement([0, 1, 2]).fit(*make_views(0)[:2])
+
+
+@given(st.integers(0, 1000))
+def test_among_several_classes_the_labels_are_fitted_no_worse(seed):
+    rng, truth = np.random.default_rng(seed), np.arange(300) % 4
+    X = rng.normal(size=(4, 8))[truth] * 1.5 + rng.normal(size=(300, 8))
+    y = np.where(np.arange(300) < 60, truth, -1)
+    start, end = (GreedyAgreement(max_iter=n, random_state=0).fit(X, y) for n in (0, 6))
+    assert end.score(X, y) >= start.score(X, y)

@@ -86,3 +86,11 @@ def test_bad_seeds_and_groups_are_named():
         Yarowsky({"life": 0}).fit(CHAINS)
     with pytest.raises(ValueError, match="groups needs one value for each of 18"):
         Yarowsky(SEEDS).fit(CHAINS, groups=[1, 2])
+
+
+def test_a_table_of_common_flags_gets_the_supervised_list():
+    X = np.random.default_rng(0).integers(2, size=(400, 6))
+    y = np.where(np.arange(400) < 20, X[:, :3].sum(axis=1) > 1, -1)
+    supervised = Yarowsky(max_iter=0).fit(X, y).rules_
+    assert Yarowsky().fit(X, y).rules_ == supervised
+    assert Yarowsky(unlabeled_weight=0.5).fit(X, y).rules_ != supervised

@@ -1,5 +1,7 @@
 """The search for voting rules that make two views agree, for one class against the rest."""
 
+import copy
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -40,6 +42,11 @@ class Voter:
         self.balanced_signs = _balance(signs)
         self.margins = holds @ votes
 
+    def __copy__(self) -> "Voter":
+        twin = object.__new__(Voter)
+        vars(twin).update(vars(self), votes=self.votes.copy(), margins=self.margins.copy())
+        return twin
+
     def harms_labels(self) -> Mask:
         """By sign and condition: whether one more vote raises the error on the labeled rows."""
         margins = self.known @ self.votes
@@ -74,6 +81,11 @@ class Contest:
         first, second = self.voters
         return self._add_rule(first, second) | self._add_rule(second, first)
 
+    @property
+    def label_margins(self) -> Floats:
+        """Both voters' summed margin on each labeled row."""
+        return np.add(*(voter.known @ voter.votes for voter in self.voters))
+
     def _table(self, own: Voter, other: Voter) -> Floats:
         cells = 3 * np.sign(own.margins) + np.sign(other.margins) + 4
         return np.bincount(cells.astype(np.intp), minlength=9).reshape(3, 3)
@@ -94,3 +106,23 @@ class Contest:
         own.votes[rule] += _SIGNS[direction]
         own.margins += _SIGNS[direction] * own.holds[:, rule]
         return True
+
+
+def play_side_by_side(contests: list[Contest], active: list[Contest], codes: Ints) -> list[Contest]:
+    """Play a round of each class's contest, and return the contests that go on.
+
+    Votes that suit one class against the rest can still outbid another class on its rows. A contest
+    whose round thus misclassifies more labels takes that round back, and ends.
+    """
+    margins, going_on = np.array([contest.label_margins for contest in contests]), []
+    for contest in active:
+        code, n_wrong = contests.index(contest), np.sum(margins.argmax(axis=0) != codes)
+        before = list(map(copy.copy, contest.voters)), contest.cost, margins[code].copy()
+        if not contest.play_round():
+            continue
+        margins[code] = contest.label_margins
+        if np.sum(margins.argmax(axis=0) != codes) > n_wrong:
+            contest.voters, contest.cost, margins[code] = before
+        else:
+            going_on.append(contest)
+    return going_on

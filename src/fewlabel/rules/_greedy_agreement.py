@@ -22,7 +22,7 @@ from ..core import (
 )
 from ..geometry import sample_rows
 from ..views import VIEWS, resolve_views
-from ._agreement import Contest, Voter, seed_votes
+from ._agreement import Contest, Voter, play_side_by_side, seed_votes
 from ._conditions import Conditions, Rule
 
 _SAMPLE_ROWS = 2000
@@ -49,8 +49,9 @@ class GreedyAgreement(SemiSupervisedClassifier):
     n_seeds : int, default=10
         The starting rules in each view for a class, and as many against it.
     heed_labels : bool, default=True
-        Whether to pass over a rule that raises its view's error on the labeled rows. The paper
-        does not, which lets the views drift into agreeing on something other than the class.
+        Whether to pass over a rule that raises its view's error on the labeled rows and, among
+        several classes, to end a class's search before it raises their joint error. The paper does
+        not, which lets the views drift into agreeing on something other than the class.
     max_iter : int, default=20
         The most rounds; each view adds a rule a class in each. At 0 only the starting rules vote.
     random_state : int, RandomState or None, default=None
@@ -152,14 +153,18 @@ class GreedyAgreement(SemiSupervisedClassifier):
         active = contests = [Contest(list(pair), self.heed_labels) for pair in pairs]
         self.history_ = History()
         for _ in progress(range(self.max_iter), type(self).__name__, self.verbose):
-            active = [contest for contest in active if contest.play_round()]
+            if self.heed_labels and n_classes > 2:
+                active = play_side_by_side(contests, active, codes[labeled])
+            else:
+                active = [contest for contest in active if contest.play_round()]
             self.history_.record(cost=float(np.mean([contest.cost for contest in contests])))
             if not active:
                 self.history_.stop_reason = "no rule lowers the cost"
                 break
         votes = np.zeros((holds.shape[1], n_classes))
-        for side, (candidates, voters) in zip(sides, teams, strict=True):
-            votes[np.ix_(side[candidates], opposed)] += np.transpose([v.votes for v in voters])
+        for view, (side, (candidates, _)) in enumerate(zip(sides, teams, strict=True)):
+            found = [contest.voters[view].votes for contest in contests]
+            votes[np.ix_(side[candidates], opposed)] += np.transpose(found)
         return votes
 
     def _predict_proba(self, X: Matrix) -> Floats:

@@ -29,6 +29,9 @@ from ..core import (
 from ._conditions import Conditions, Rule, count_by_group
 from ._decision_list import DecisionList, Discourses, within_quotas
 
+_COMMON_SHARE = 0.1
+_FEWEST_COMMON = 50
+
 
 class Yarowsky(SemiSupervisedClassifier):
     """A decision list that labels rows, learns new rules from them, and repeats.
@@ -54,8 +57,9 @@ class Yarowsky(SemiSupervisedClassifier):
         its part of them, as at the start, by its strongest rules.
     unlabeled_weight : float or "auto", default="auto"
         What a label made by a round counts for, from 0 to 1. With "auto" they together count for
-        at most as much as the rows labeled at the start, and for nothing in rules on measurements,
-        which they make worse: a table of measurements alone gets the supervised list.
+        at most as much as the rows labeled at the start. They count for nothing in the rules that
+        they make worse: those on measurements, and on features of over 50 rows and a tenth of all.
+        So a table of measurements alone gets the supervised list.
     alpha : float, default=0.1
         Added to a feature's count in each class.
     max_iter : int, default=5
@@ -227,7 +231,7 @@ class Yarowsky(SemiSupervisedClassifier):
         self.conditions_ = Conditions.learn(X)
         holds = self.conditions_.check(X)
         start = self._start(X, codes)
-        tally = _Tally(holds, start, len(self.classes_), self._weights(start))
+        tally = _Tally(holds, start, len(self.classes_), self._weights(holds, start))
         self.history_ = History()
         for number in progress(range(1, self.max_iter + 1), type(self).__name__, self.verbose):
             labels, probabilities = self._relabel(tally, codes, number)
@@ -246,14 +250,17 @@ class Yarowsky(SemiSupervisedClassifier):
             return discourses.conclude(rules.labels(first), rules.probabilities[first])
         return rules.probabilities[first]
 
-    def _weights(self, start: Ints) -> Floats:
+    def _weights(self, holds: sp.csr_array, start: Ints) -> Floats:
         """For each condition, what a label made by a round counts for."""
         n_conditions, share = len(self.conditions_.columns), np.mean(start != UNLABELED)
         if not isinstance(self.unlabeled_weight, str):
             return np.full(n_conditions, float(self.unlabeled_weight))
         # A cut in a column would confirm itself, and its neighbors, through the rows it labels.
         is_presence = np.arange(n_conditions) < self.conditions_.n_columns
-        return is_presence * share / max(share, 1 - share)
+        # So would a common word or flag, on which the labels already have most to say.
+        frequencies = np.bincount(holds.indices, minlength=n_conditions)
+        is_rare = frequencies <= max(_COMMON_SHARE * len(start), _FEWEST_COMMON)
+        return (is_presence & is_rare) * share / max(share, 1 - share)
 
     def _relabel(self, tally: "_Tally", codes: Ints, round_number: int) -> tuple[Ints, Floats]:
         """One round's labels, and the probabilities of each row's strongest rule."""

@@ -1,4 +1,4 @@
-"""Self-training and co-training. Both sides of a case get the same learners and schedule."""
+"""Self-training and co-training. Both sides get the same learners and fixed schedules."""
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -30,11 +30,11 @@ def _blum_mitchell(learner, task):
     return fewlabel.CoTraining(learner, task.halves, **settings)
 
 
-def _rasco(task):
+def _rasco(views, task):
     counts = np.bincount(task.y[task.labeled])
     quotas = dict(enumerate(np.round(counts / counts.min()).astype(int)))  # as sslearn sets them
     settings = {"per_class": quotas, "n_subspaces": 30, "max_iter": 10, "random_state": 0}
-    return fewlabel.CoTraining(GaussianNB(), "rasco", **settings)
+    return fewlabel.CoTraining(GaussianNB(), views, **settings)
 
 
 class _SslearnCoTraining:
@@ -75,9 +75,19 @@ def _self_training(name, make_learner, kind):
     )
 
 
+def _subspaces(name, views, peer):
+    return Case(
+        f"CoTraining, {name}",
+        lambda task: _rasco(views, task),
+        {"sslearn": lambda task: _sslearn(peer, GaussianNB())},
+        sizes=("small", "middling"),
+    )
+
+
 CASES = [
     _self_training("logistic", LogisticRegression, "dense"),
     _self_training("naive Bayes", MultinomialNB, "counts"),
+    # sslearn 1.1 never refits its learner here, so its error is that of the labels alone.
     Case(
         "SelfTraining, SETRED",
         lambda task: fewlabel.SelfTraining(
@@ -85,6 +95,7 @@ CASES = [
             per_class=len(task.labeled) // 4,
             editing=0.05,
             pool_size=len(task.hidden) // 4,
+            safeguard=True,
             max_iter=10,
             random_state=0,
         ),
@@ -99,12 +110,8 @@ CASES = [
         },
         n_classes=2,
     ),
-    Case(
-        "CoTraining, RASCO",
-        _rasco,
-        {"sslearn": lambda task: _sslearn("Rasco", GaussianNB())},
-        sizes=("small", "middling"),
-    ),
+    _subspaces("RASCO", "rasco", "Rasco"),
+    _subspaces("Rel-RASCO", "rel_rasco", "RelRasco"),
     Case(
         "TriTraining",
         lambda task: fewlabel.TriTraining(_tree(), random_state=0),

@@ -39,3 +39,13 @@ def test_the_majority_improves_the_tree(topics):
 def test_needs_three_algorithms(topics):
     with pytest.raises(ValueError, match="three or more classifiers, not 2"):
         DemocraticCoLearning(THREE[:2]).fit(*topics()[:2])
+
+
+def test_with_the_safeguard_a_majority_must_include_the_best_learner(topics):
+    X, y, _ = topics(labels_a_class=30, strength=0.4)
+    model = DemocraticCoLearning(THREE, max_iter=0, random_state=0).fit(X, y)
+    votes = np.array([each.predict(X) for each in model.estimators_])
+    taught = model.set_params(max_iter=1).fit(X, y).labeled_iter_ > 0
+    seconded = (votes == votes[model.weights_.argmax()]).sum(axis=0) > 1
+    assert taught.any() and not seconded.all()
+    assert seconded[taught].all()

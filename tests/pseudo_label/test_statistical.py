@@ -27,3 +27,15 @@ def test_the_better_algorithm_improves_the_worse(topics, safeguard):
 def test_needs_two_algorithms(topics):
     with pytest.raises(ValueError, match="two classifiers, not 1"):
         StatisticalCoLearning([MultinomialNB()]).fit(*topics()[:2])
+
+
+def test_with_the_safeguard_the_worse_learner_corrects_nothing(topics):
+    X, y, truth = topics(n=600, labels_a_class=20, strength=0.5)
+    scores = [
+        StatisticalCoLearning([MultinomialNB(), worse], max_iter=1, random_state=0)
+        .fit(X, y)
+        .estimators_[0]
+        .score(X, truth)
+        for worse in (DecisionTreeClassifier(max_depth=1), DecisionTreeClassifier(max_depth=2))
+    ]
+    assert scores[0] == scores[1] > 0.85

@@ -1,17 +1,19 @@
 """What a source of learners and a teaching rule work with."""
 
+import copy
 from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+from sklearn.base import clone
 
 from ..core import UNLABELED, Floats, Ints, Table, class_shares, seeded_clone
 from ._discriminant import Discriminant
 from ._encoding import Encoding, WordWeighting, choose_encoding
 from ._learner import Learner
 from ._lesson import Lesson
-from ._rows import Rows
+from ._rows import TREES, Rows
 
 Teaching: TypeAlias = Generator[Sequence[Lesson | None], None, str]
 """A rule at work. Each round it yields a lesson for each learner, or None to leave that learner as
@@ -54,6 +56,7 @@ class Classroom:
         self.learners: list[Learner] = []
         self.notes: dict[str, Any] = {}
         self.rows = Rows(X, self.n_classes)
+        self._last_tree: tuple[Any, Any] = None, None
 
     def enroll(
         self,
@@ -91,10 +94,20 @@ class Classroom:
             encoding = self._encoding if is_whole else choose_encoding(rows.columns(view))
         if estimator is None:
             estimator = Discriminant(words=isinstance(encoding, WordWeighting))
-        learner = rows.learner(seeded_clone(estimator, self.rng), view, encoding)
+        learner = rows.learner(self._copy(estimator), view, encoding)
         sample = self.labeled if sample is None else sample
         learner.given = self.weighted(Lesson(sample, self.codes[sample]))
         return learner
+
+    def _copy(self, estimator: Any) -> Any:
+        if type(estimator) not in TREES:
+            return seeded_clone(estimator, self.rng)
+        # Cloning a tree takes longer than growing it on a few labels, so a forest clones once.
+        if self._last_tree[0] is not estimator:
+            self._last_tree = estimator, clone(estimator)
+        tree = copy.copy(self._last_tree[1])
+        tree.random_state = self.rng.randint(2**31 - 1)
+        return tree
 
     def bootstrap(self) -> Ints:
         """Draw the labeled rows with replacement, adding one of any class that the draw missed."""

@@ -7,14 +7,13 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ..core import UNLABELED, Floats, Ints, Seed, fraction, normalize_rows
+from ..core import UNLABELED, Floats, Ints, Seed, count, fraction, normalize_rows
 from ._classroom import Classroom, Teaching
 from ._guards import safeguarded, until_alike
 from ._judging import Bounds, cross_validate, worth
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
-from ._settings import POOL_SIZE, draw_pool
 from ._sources import on_algorithms
 
 _N_FOLDS = 5
@@ -23,9 +22,10 @@ _N_FOLDS = 5
 class DemocraticCoLearning(PseudoLabelClassifier):
     """The majority of several algorithms teaches those that dissent (Zhou and Goldman, 2004).
 
-    It needs no views: the learners differ by their algorithms. A learner takes the rows on which it
-    was outvoted if they outweigh the noise that they bring. It helps when the learners are about
-    equally good and err on different rows; two weak ones can outvote and spoil a strong one.
+    It needs no views: the learners differ by their algorithms. In the paper, a learner takes the
+    rows on which it was outvoted if they outweigh the noise that they bring. It helps when the
+    learners are about equally good and err on different rows; two weak ones can outvote and spoil
+    a strong one.
 
     The procedure follows public implementations, since the paper's full text was not available.
     Theirs is ``safeguard=False, pool_size=None, min_disagreement=None``, with naive Bayes, a tree
@@ -39,12 +39,14 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     safeguard : bool, default=True
         The paper judges the learners on the rows that they were trained on, which flatters a tree,
         and teaches disputed rows only, whose labels are the least reliable. With the safeguard they
-        are judged by five-fold cross-validation, and each takes one lesson: the rows, disputed or
-        not, on which the majority includes the best learner. It also applies
-        ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
-    pool_size : int, "auto" or None, default="auto"
-        The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
-        is all.
+        are judged by five-fold cross-validation, and all take one lesson: the rows, disputed or
+        not, on which the majority includes the best learner. They predict by their probabilities,
+        weighted by squared accuracy, since the paper's vote ignores a learner that is right less
+        than half the time. It also applies ``pseudo_label.keeping_shares`` and
+        ``deferring_to_labels``.
+    pool_size : int or None, default=2000
+        The most unlabeled rows to teach with. None is all. Nearest neighbors predict in a time that
+        grows with it.
     min_disagreement : float or None, default=0.01
         Stop when the learners differ on a smaller share of the rows: see
         ``pseudo_label.until_alike``.
@@ -61,8 +63,6 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     ----------
     weights_ : ndarray of shape (n_learners,)
         The middle of each learner's interval of accuracy.
-    noise_ : float
-        The share of the majority's labels that is taken to be wrong.
         ``pseudo_label.PseudoLabelClassifier`` lists the other attributes.
 
     Examples
@@ -77,7 +77,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     _parameter_constraints: dict[str, list[Any]] = {
         "estimators": [list, tuple, None],
         "safeguard": ["boolean"],
-        "pool_size": POOL_SIZE,
+        "pool_size": [count(), None],
         "min_disagreement": [fraction(), None],
     }
 
@@ -86,7 +86,7 @@ class DemocraticCoLearning(PseudoLabelClassifier):
         estimators: list[Any] | None = None,
         *,
         safeguard: bool = True,
-        pool_size: int | str | None = "auto",
+        pool_size: int | None = 2000,
         min_disagreement: float | None = 0.01,
         max_iter: int | None = 30,
         n_jobs: int | None = None,
@@ -121,29 +121,41 @@ class DemocraticCoLearning(PseudoLabelClassifier):
 
     def teach(self, room: Classroom) -> Teaching:
         """The majority labels rows for each learner that would gain from them."""
-        pool = draw_pool(room, self.pool_size)
-        rule = until_alike(room, self._outvote(room, pool), self.min_disagreement, rows=pool)
+        pool = room.pool(self.pool_size)
+        vote = self._follow_best if self.safeguard else self._outvote
+        rule = until_alike(room, vote(room, pool), self.min_disagreement, rows=pool)
         return safeguarded(room, rule) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
-        """Score each class by the size and mean weight of the group that votes for it."""
+        """Weigh the probabilities, or score each class by the group that votes for it."""
+        if self.safeguard:
+            pairs = zip(self.weights_, learners, strict=True)
+            return normalize_rows(np.asarray(sum(w**2 * each.probabilities() for w, each in pairs)))
         votes = np.array([learner.votes() for learner in learners])
         return normalize_rows(group_scores(votes, self.weights_, len(self.classes_)))
+
+    def _ballot(self, room: Classroom, pool: Ints) -> tuple[Ints, Ints]:
+        """Each learner's votes, and the majority's labels."""
+        self._conclude(room)
+        votes = np.array([learner.votes(pool) for learner in room.learners])
+        return votes, confident_majority(votes, self.weights_, room.n_classes)
+
+    def _follow_best(self, room: Classroom, pool: Ints) -> Teaching:
+        votes, labels = self._ballot(room, pool)
+        suits = (labels == votes[self.weights_.argmax()]) & ((votes == labels).sum(axis=0) > 1)
+        yield [Lesson(pool, labels)[suits]] * len(votes)
+        return "each learner has had its lesson"
 
     def _outvote(self, room: Classroom, pool: Ints) -> Teaching:
         lessons, n_wrong = [Lesson()] * len(room.learners), np.zeros(len(room.learners))
         while True:
-            self._conclude(room)
-            votes = np.array([learner.votes(pool) for learner in room.learners])
-            labels = confident_majority(votes, self.weights_, room.n_classes)
+            votes, labels = self._ballot(room, pool)
+            lows = [_fit_to(each, each.given + each.lesson).low for each in room.learners]
             taught: list[Lesson | None] = [None] * len(lessons)
             for i, lesson in enumerate(lessons):
-                if self.safeguard:
-                    suits = (labels == votes[self.weights_.argmax()]) & (not lesson)
-                else:
-                    suits = (labels != UNLABELED) & (labels != votes[i])
+                suits = (labels != UNLABELED) & (labels != votes[i])
                 offer = Lesson(pool, labels)[suits & ~np.isin(pool, lesson.rows)]
-                held, added = len(room.labeled) + len(lesson), self.noise_ * len(offer)
+                held, added = len(room.labeled) + len(lesson), (1 - np.mean(lows)) * len(offer)
                 if worth(held + len(offer), n_wrong[i] + added) > worth(held, n_wrong[i]):
                     taught[i] = lessons[i] = lesson + offer
                     n_wrong[i] += added
@@ -154,12 +166,9 @@ class DemocraticCoLearning(PseudoLabelClassifier):
     def _conclude(self, room: Classroom) -> None:
         if not self.safeguard:
             self.weights_ = np.array([_fit_to(each, each.given).middle for each in room.learners])
-            lows = [_fit_to(each, each.given + each.lesson).low for each in room.learners]
-            self.noise_ = 1 - np.mean(lows)
         elif not hasattr(self, "weights_"):
             tested, hits = cross_validate(room, _N_FOLDS)
-            accuracy = Bounds.of(hits.sum(axis=1), len(tested))
-            self.weights_, self.noise_ = accuracy.middle, 1 - accuracy.low.mean()
+            self.weights_ = Bounds.of(hits.sum(axis=1), len(tested)).middle
 
     def _wraps_own_learner(self) -> bool:
         return self.estimators is None

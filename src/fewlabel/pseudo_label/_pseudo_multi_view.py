@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
@@ -131,9 +132,12 @@ class PseudoMultiView(PseudoLabelClassifier):
         training = learner.given + sample
         X = learner.take(np.concatenate([training.rows, pool[:_MOST_UNLABELED]]))
         members = np.ascontiguousarray(training.class_weights(room.n_classes).T)
-        pair[:] = SplitProblem(
-            X, members, learner.estimator.C, self.expansion, self.threshold
-        ).solve(pair)
+        free = np.arange(pair.shape[2])
+        if sp.issparse(X):  # a sample of texts holds a small part of the vocabulary
+            free = np.append(np.unique(X.indices), free[-1])
+            X = X[:, free[:-1]]
+        problem = SplitProblem(X, members, learner.estimator.C, self.expansion, self.threshold)
+        pair[..., free] = problem.solve(pair[..., free])
 
         in_second = np.diff(np.square(pair[:, :, :-1]).sum(axis=1), axis=0)[0] > 0
         self.split_ = [np.flatnonzero(~in_second), np.flatnonzero(in_second)]

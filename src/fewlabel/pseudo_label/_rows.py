@@ -16,6 +16,8 @@ from ._discriminant import Discriminant
 from ._encoding import Encoding
 from ._learner import Learner
 
+TREES = (DecisionTreeClassifier, ExtraTreeClassifier)
+
 # The settings that the shortcut for logistic regression honors, or that do not change its answer.
 _PLAIN_LOGISTIC = {"C", "tol", "max_iter", "random_state", "n_jobs", "warm_start"}
 
@@ -62,7 +64,7 @@ class Rows:
             return _shortcuts.DiscriminantLearner
         if not self.is_finite:
             return Learner
-        if kind in (DecisionTreeClassifier, ExtraTreeClassifier):
+        if kind in TREES:
             return _shortcuts.TreeLearner
         if kind is MultinomialNB and estimator.class_prior is None and self._are_counts:
             is_smoothed = isinstance(estimator.alpha, int | float) and estimator.alpha > 1e-10

@@ -1,5 +1,6 @@
 """Parameters that several methods share."""
 
+import math
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +15,7 @@ POOL_SIZE = [count(), StrOptions({"auto"}), None]
 SAFEGUARD = ["boolean", StrOptions({"auto"})]
 
 _SMALLEST_POOL = 2000
-_POOL_ROWS_A_LABEL = 20
+_POOL_FACTOR = 200
 
 
 def read_per_class(per_class: int | dict[Any, int] | None, classes: NDArray[Any]) -> Ints | None:
@@ -33,9 +34,9 @@ def read_per_class(per_class: int | dict[Any, int] | None, classes: NDArray[Any]
 
 
 def draw_pool(room: Classroom, pool_size: int | str | None) -> Ints:
-    """The rows to teach with. Beyond some multiple of the labels, more of them add only time."""
+    """The rows to teach with. Beyond some thousands, more of them add mostly time."""
     if isinstance(pool_size, str):
-        return room.pool(max(_SMALLEST_POOL, _POOL_ROWS_A_LABEL * len(room.labeled)))
+        return room.pool(max(_SMALLEST_POOL, round(_POOL_FACTOR * math.sqrt(len(room.labeled)))))
     return room.pool(pool_size)
 
 

@@ -17,6 +17,8 @@ from ._learner import Learner, pick_rows
 from ._lesson import Lesson
 from ._logistic import log_loss, logits_of, model_gradient
 
+_CACHED_ROWS = 2048
+
 
 class TreeLearner(Learner):
     """A decision tree on rows that are float32 already."""
@@ -163,15 +165,18 @@ class LogisticLearner(ScoringLearner):
             if not lesson and len(self.estimator.classes_) == self.n_classes:
                 return
         training, model = self.given + lesson, self.estimator
-        members = np.ascontiguousarray(training.class_weights(self.n_classes).T)
-        X, total = self.take(training.rows), members.sum()
+        members = training.class_weights(self.n_classes)
+        total, blocks = members.sum(), self._blocks(training.rows, members)
         # Two classes share one line of coefficients, and here each holds half of it.
         penalty = (2 if self.n_classes == 2 else 1) / model.C
 
         def objective(flat: Floats) -> tuple[float, Floats]:
             lines = flat.reshape(self.n_classes, -1)
-            loss, by_logit = log_loss(logits_of(X, lines), members)
-            gradient = model_gradient(X, by_logit)
+            loss, gradient = 0.0, np.zeros_like(lines)
+            for X, part in blocks:
+                part_loss, by_logit = log_loss(logits_of(X, lines), part)
+                loss += part_loss
+                gradient += model_gradient(X, by_logit)
             gradient[:, :-1] += penalty * lines[:, :-1]
             loss += penalty * np.square(lines[:, :-1]).sum() / 2
             return loss / total, gradient.ravel() / total
@@ -184,6 +189,11 @@ class LogisticLearner(ScoringLearner):
         lines = np.diff(lines, axis=0) if self.n_classes == 2 else lines
         model.coef_, model.intercept_ = lines[:, :-1].copy(), lines[:, -1].copy()
         model.classes_, model.n_iter_ = np.arange(self.n_classes), np.array([best.nit])
+
+    def _blocks(self, rows: Ints, members: Floats) -> list[tuple[Matrix, Floats]]:
+        """Dense rows in blocks that stay in the cache from the logits to the gradient."""
+        parts = [slice(None)] if sp.issparse(self.X) else row_blocks(len(rows), 1, _CACHED_ROWS)
+        return [(self.take(rows[part]), np.ascontiguousarray(members[part].T)) for part in parts]
 
     def _lines(self) -> Floats:
         """For each class, its coefficients and then its intercept."""

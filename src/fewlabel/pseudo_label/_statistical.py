@@ -37,9 +37,9 @@ class StatisticalCoLearning(PseudoLabelClassifier):
 
     Each learner divides the rows into cells: a tree's leaves, or else its predicted classes. It
     labels a cell for the other if cross-validation shows that it may be the more accurate there,
-    and the new rows outweigh the noise that they bring. The tests are cautious: with few labels
-    little is taught. A row is predicted by the learner that is more accurate, over all or in the
-    row's cell. The method is reconstructed: the paper's full text was not available.
+    and, in the paper, if the new rows outweigh the noise that they bring. A row is predicted by the
+    learner that is more accurate, over all or in the row's cell. The method is reconstructed: the
+    paper's full text was not available.
 
     Parameters
     ----------
@@ -51,12 +51,13 @@ class StatisticalCoLearning(PseudoLabelClassifier):
     safeguard : bool, default=True
         The paper tests the learners in every round, and lets a cell be taught if the teacher may be
         better there than the pupil is over all. But pseudo-labels carry the held-out labels into
-        later tests, and the weaker learner spoils the stronger. With the safeguard they are tested
-        once, and the teacher must have been right more often than the pupil on the cell's labels.
-        It also applies ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
+        later tests, the weaker learner spoils the stronger, and a few taught cells skew the pupil.
+        With the safeguard they are tested once, and each takes one lesson: its own predictions,
+        corrected in the cells where the other was more often right, if that one is no worse over
+        all. It also applies ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
-        The most unlabeled rows to teach with. "auto" is 20 for each label and at least 2,000; None
-        is all.
+        The most unlabeled rows to teach with. "auto" is 200 times the root of the number of labels,
+        and at least 2,000; None is all.
     min_disagreement : float or None, default=0.01
         Stop when the learners differ on a smaller share of the rows: see
         ``pseudo_label.until_alike``. The paper has no such stop.
@@ -125,9 +126,10 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         return on_algorithms(room, self.estimators)
 
     def teach(self, room: Classroom) -> Teaching:
-        """Each learner labels for the other the cells that pass both tests."""
+        """Each learner labels for the other the cells that pass the tests."""
         pool = draw_pool(room, self.pool_size)
-        rule = until_alike(room, self._swap_cells(room, pool), self.min_disagreement, rows=pool)
+        swap = self._correct_cells if self.safeguard else self._swap_cells
+        rule = until_alike(room, swap(room, pool), self.min_disagreement, rows=pool)
         return safeguarded(room, rule) if self.safeguard else rule
 
     def combine(self, learners: Iterable[Learner]) -> Floats:
@@ -139,6 +141,19 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         )
         return np.where((first >= second)[:, None], one.probabilities(), other.probabilities())
 
+    def _correct_cells(self, room: Classroom, pool: Ints) -> Teaching:
+        tested, hits = self._test(room)
+        lessons = []
+        for pupil, teacher in enumerate(reversed(room.learners)):
+            own, pupils = (Standing.of(teacher, tested, hits[i]) for i in (1 - pupil, pupil))
+            is_better = own.by_cell.middle > pupils.by_cell.middle
+            is_better &= own.overall.middle >= pupils.overall.middle
+            corrected = is_better[_cells(teacher, pool)]
+            labels = np.where(corrected, teacher.votes(pool), room.learners[pupil].votes(pool))
+            lessons.append(Lesson(pool, labels))
+        yield lessons
+        return "each learner has had its lesson"
+
     def _swap_cells(self, room: Classroom, pool: Ints) -> Teaching:
         lessons, n_wrong = [Lesson(), Lesson()], [0.0, 0.0]
         while True:
@@ -147,8 +162,6 @@ class StatisticalCoLearning(PseudoLabelClassifier):
             for pupil, teacher in enumerate(reversed(room.learners)):
                 own, pupils = (Standing.of(teacher, tested, hits[i]) for i in (1 - pupil, pupil))
                 may_teach = own.by_cell.high > pupils.overall.low
-                if self.safeguard:
-                    may_teach &= own.by_cell.middle > pupils.by_cell.middle
                 rows = pool[~np.isin(pool, lessons[pupil].rows)]
                 cells, n_held = _cells(teacher, rows), len(room.labeled) + len(lessons[pupil])
                 sizes = np.bincount(cells, minlength=len(may_teach)) * may_teach

@@ -21,7 +21,7 @@ WORDS_A_VIEW = 2000
 PUBLISHED_ROWS = ("Naive Bayes, all labels", "Naive Bayes, few labels", "EM", "Co-training")
 
 
-def news_splits(data: Path, power: float) -> Iterator[Split]:
+def news_splits(data: Path, damped: bool) -> Iterator[Split]:
     """Rows of two posts that share nothing but the class: 6 labeled, 1,000 not, the rest test."""
     news = pl.read_parquet(data / "papers" / "news20.parquet")
     views = [_posts(news, groups) for groups in GROUPS]
@@ -32,8 +32,8 @@ def news_splits(data: Path, power: float) -> Iterator[Split]:
         paired = []
         for counts, labels in views:
             rows = [rng.permutation(np.flatnonzero(labels == c))[: sizes[c]] for c in (0, 1)]
-            paired.append(counts[np.concatenate(rows)].astype(float).power(power))
-        yield make_split(paired, truth, 1006, (3, 3), seed)
+            paired.append(counts[np.concatenate(rows)])
+        yield make_split(paired, truth, 1006, (3, 3), seed, damped=damped)
 
 
 def _posts(news: pl.DataFrame, groups: tuple[str, str]):
@@ -58,6 +58,7 @@ def errors(split: Split, per_class: dict[int, int]) -> dict[str, float]:
         "Self-training": SelfTraining(bayes, **to_the_end),
         "Co-training, random split": CoTraining(bayes, "random", **to_the_end),
         "Co-training, default schedule": CoTraining(bayes, split.views, random_state=seed),
+        "Co-training, all defaults": CoTraining(views=split.views, random_state=seed),
     }
     return {
         "Naive Bayes, all labels": split.error(bayes.fit(split.X, split.truth)),
@@ -78,6 +79,6 @@ def main(data: Path) -> None:
     print("WebKB course\n")
     report(webkb_splits(data), {0: 3, 1: 1}, (3.3, 13.0, 4.3, 5.4))
     # A post repeats its own words, which naive Bayes mistakes for fresh evidence.
-    for title, power in (("plain counts", 1), ("square roots of counts", 0.5)):
+    for title, damped in (("plain counts", False), ("damped counts", True)):
         print(f"\nNews 2x2, {title}\n")
-        report(news_splits(data, power), {0: 1, 1: 1}, (3.9, 34.0, 8.9, 3.7))
+        report(news_splits(data, damped), {0: 1, 1: 1}, (3.9, 34.0, 8.9, 3.7))

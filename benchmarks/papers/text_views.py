@@ -41,6 +41,7 @@ def make_split(
     labels_by_class: Sequence[int],
     seed: int,
     least_rows: int = 1,
+    damped: bool = False,
 ) -> Split:
     """Draw a split, keep the words of ``least_rows`` training rows, and even out the lengths."""
     train, test = np.split(np.random.default_rng(seed).permutation(len(truth)), [n_train])
@@ -48,10 +49,19 @@ def make_split(
     for label, size in enumerate(labels_by_class):
         y[np.flatnonzero(truth[train] == label)[:size]] = label
     kept = [counts[:, counts[train].getnnz(axis=0) >= least_rows] for counts in views]
-    X = sp.hstack([normalize(part, "l1") * part[train].sum() / n_train for part in kept], "csr")
+    X = sp.hstack([_even_out(part, train, damped) for part in kept], "csr")
     border = kept[0].shape[1]
     columns = [slice(0, border), slice(border, None)]
     return Split(X[train], y, truth[train], X[test], truth[test], columns, seed)
+
+
+def _even_out(counts: sp.csr_matrix, train: np.ndarray, damped: bool) -> sp.csr_matrix:
+    """One length for all rows; if ``damped``, the Euclidean length of 1 + log(count)."""
+    counts = counts.astype(float)
+    if damped:
+        counts.data = 1 + np.log(counts.data)
+    even = normalize(counts, "l2" if damped else "l1")
+    return even * (counts[train].sum() / even[train].sum())
 
 
 def print_table(errors: dict[str, Sequence[float]], published: dict[str, float]) -> None:

@@ -28,6 +28,7 @@ class Lamda:
         self.options = {"Transductive": False} if name == "TSVM" else {}
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        np.random.seed(0)  # noqa: NPY002 (the peer draws from the global generator)
         self.model.fit(X[y != -1], y[y != -1], X[y == -1])
         return self
 

@@ -6,36 +6,44 @@ from pathlib import Path
 
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+from sklearn.tree import ExtraTreeClassifier
 
 from benchmarks import data
 from benchmarks.markdown import print_header, print_row
 from benchmarks.methods import by_set_and_draw, change, errors, ours, supervised
+from fewlabel import GraphBoost
 
 _DRAWS = 3
-_ROUNDS = 100
-_LEARNERS = {
-    "Extremely randomized tree, depth 12 (default)": ExtraTreeClassifier(max_depth=12),
-    "Decision tree, depth 3": DecisionTreeClassifier(max_depth=3),
+_TREE = ExtraTreeClassifier(max_depth=12)
+_PAPER = {
+    "n_estimators": 25,
+    "unlabeled_weight": None,
+    "balance": False,
+    "max_step": None,
+    "sample_size": 0,
 }
 
 
 def boosters(folder: Path) -> None:
-    """All get the same base learner and number of rounds."""
+    """All have the same base learner, and AdaBoost as many rounds as ``GraphBoost``."""
     tasks = list(data.tasks(folder, draws=_DRAWS))
-    print_header("Base learner", "Booster", "Error %", "`GraphBoost` less this")
-    for title, learner in _LEARNERS.items():
-        same = {"estimator": learner, "n_estimators": _ROUNDS}
-        graph_boost = errors(partial(ours, "GraphBoost", **same), tasks)
-        print_row(title, "`GraphBoost`", f"{graph_boost.mean():.1f}", "")
-        rivals = {
-            "`Assemble`": partial(ours, "Assemble", **same),
-            "AdaBoost": partial(supervised, AdaBoostClassifier(**same, random_state=0)),
-        }
-        for name, rival in rivals.items():
-            error = errors(rival, tasks)
-            gap = change(by_set_and_draw(graph_boost - error, _DRAWS))
-            print_row("", name, f"{error.mean():.1f}", gap)
+    rounds = GraphBoost().n_estimators
+    rivals = {
+        "AdaBoost": partial(
+            supervised, AdaBoostClassifier(_TREE, n_estimators=rounds, random_state=0)
+        ),
+        "`Assemble()`": partial(ours, "Assemble"),
+        "`Assemble`, the paper's setting": partial(ours, "Assemble", **_PAPER),
+        "`Assemble`, with `GraphBoost`'s rounds and step": partial(
+            ours, "Assemble", n_estimators=rounds, max_step=GraphBoost().max_step
+        ),
+    }
+    print_header("Booster", "Error %", "`GraphBoost` less this")
+    graph_boost = errors(partial(ours, "GraphBoost"), tasks)
+    print_row("`GraphBoost()`", f"{graph_boost.mean():.1f}", "")
+    for name, rival in rivals.items():
+        error = errors(rival, tasks)
+        print_row(name, f"{error.mean():.1f}", change(by_set_and_draw(graph_boost - error, _DRAWS)))
 
 
 def svms(folder: Path) -> None:

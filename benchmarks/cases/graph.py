@@ -62,7 +62,7 @@ CASES = [
         "PoissonLearning",
         lambda task: fewlabel.PoissonLearning(),
         peers={"graphlearning": lambda task: GraphLearning("poisson")},
-        inputs=_WITH_IMAGES,
+        inputs=(*_WITH_IMAGES, "wide"),
     ),
     Case("GraphMincut", lambda task: fewlabel.GraphMincut(), base=lambda task: NearestNeighbor(1)),
     Case(
@@ -70,13 +70,15 @@ CASES = [
         lambda task: fewlabel.PropagatingNeighbor(),
         base=lambda task: NearestNeighbor(1),
     ),
-    Case("LapRLS", lambda task: fewlabel.LapRLS(), base=lambda task: SVC()),
+    Case("LapRLS", lambda task: fewlabel.LapRLS(), base=lambda task: SVC(), inputs=_WITH_IMAGES),
     Case(
         "LapSVM",
         lambda task: fewlabel.LapSVM(),
         peers={"LAMDA-SSL": lambda task: Lamda("LapSVM", gamma_d=0.03, gamma_k=0.03)},
         n_classes=2,
     ),
+    # The peer takes neither ten classes nor so many rows.
+    Case("LapSVM, images", lambda task: fewlabel.LapSVM(), inputs=_WITH_IMAGES[1:]),
     Case(
         "ManifoldCoTraining",
         lambda task: fewlabel.ManifoldCoTraining(task.halves, random_state=0),

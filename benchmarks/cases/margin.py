@@ -29,10 +29,11 @@ CASES = [
         ours=lambda task: fewlabel.GraphBoost(random_state=0),
         base=lambda task: AdaBoostClassifier(_TREE, n_estimators=200, random_state=0),
     ),
+    # The peer stops once a learner's error passes a half: on 500 rows, after 7 to 30 rounds of 50.
     Case(
         "Assemble",
         ours=lambda task: fewlabel.Assemble(random_state=0),
         peers={"LAMDA-SSL": lambda task: Lamda("Assemble", base_estimator=_TREE, T=50)},
-        n_classes=2,  # on more, the peer's rule for two stops it after one round
+        n_classes=2,  # on more, that is after one round
     ),
 ]

@@ -9,8 +9,8 @@ from sklearn.datasets import make_circles
 from sklearn.svm import LinearSVC
 
 from fewlabel import S3VM
+from fewlabel.margin import _s3vm
 from fewlabel.margin._low_density import LowDensityObjective
-from fewlabel.margin._s3vm import _stretch
 
 
 def two_clouds(n=400, width=30, n_labeled=10, seed=0):
@@ -68,10 +68,19 @@ def test_a_few_blanks_of_one_class_are_not_forced_apart(kernel):
 
 def test_leading_components_gain_half_the_total_variance():
     X = two_clouds(n=100, width=300)[0].astype(np.float32)
-    stretch = _stretch(X, 3)
+    stretch = _s3vm._stretch(X, 3)
     assert (X + X @ stretch @ stretch.T).var(axis=0).sum() == pytest.approx(
         1.5 * X.var(axis=0).sum(), rel=1e-3
     )
+
+
+def test_working_in_the_span_of_few_rows_changes_nothing(monkeypatch):
+    X, y, _ = two_clouds(n=60, width=300)
+    X[-1] = X[-2]
+    model = S3VM(n_components=3, n_stages=2, max_iter=200, tol=1e-7)
+    short = model.fit(X, y).decision_function(X + 0.1)
+    monkeypatch.setattr(_s3vm, "_FEW_ROWS", 0)
+    assert_allclose(short, model.fit(X, y).decision_function(X + 0.1), atol=0.02)
 
 
 def test_unlabeled_rows_move_the_boundary_into_the_gap():

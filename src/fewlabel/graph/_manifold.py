@@ -58,7 +58,7 @@ _PARAMETERS = """
         Neighbors of each row in the graph.
     gamma : float, default=None
         The RBF kernel's inverse squared width; by default one over the total variance.
-    n_landmarks : int, default=1000
+    n_landmarks : int, default=400
         The solution is exact up to this many rows. Beyond, the kernel is centered on this many, and
         the manifold is estimated from 20 times as many.
     manifold_dim : int, default=2
@@ -108,7 +108,7 @@ class ManifoldClassifier(GraphClassifier):
         affinity: str = "knn",
         n_neighbors: int = 10,
         gamma: float | None = None,
-        n_landmarks: int = 1000,
+        n_landmarks: int = 400,
         manifold_dim: int = 2,
         n_components: int | None = 50,
         scale: bool = True,

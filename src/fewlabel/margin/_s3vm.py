@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.linalg import solve_triangular
 from scipy.special import softmax
-from sklearn.utils.extmath import row_norms
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ..core import (
     UNLABELED,
@@ -30,6 +31,7 @@ from ._low_density import LowDensityObjective
 _WIDEST_FOR_RBF = 200
 # The variance that the leading components gain, as a share of the total.
 _EMPHASIS = 0.5
+_FEW_ROWS = 1000
 _FIRST_STAGE = 1 / 256
 _PRIOR_LABELS = 2
 # A row on the margin of two classes gets a probability of 0.88.
@@ -201,7 +203,13 @@ class S3VM(SemiSupervisedClassifier):
             used, origin = np.arange(X.shape[1]), columns.center
             features = columns.transform(X)
         n_components = self.n_components if X.shape[1] > _WIDEST_FOR_RBF else 0
-        weights, intercept = self._anneal(features, codes, n_components)
+        if features.shape[0] <= min(_FEW_ROWS, len(used) / 2):
+            # The weights lie in the span of the rows, which has far fewer dimensions.
+            root = _gram_root(features)
+            weights, intercept = self._anneal(root.astype(np.float32), codes, n_components)
+            weights = features.T @ solve_triangular(root, weights, trans="T", lower=True)
+        else:
+            weights, intercept = self._anneal(features, codes, n_components)
         self.coef_ = np.zeros((len(self.classes_), X.shape[1]))
         self.coef_[:, used] = weights.T / columns.scales[used]
         self.intercept_ = intercept - self.coef_ @ origin
@@ -270,6 +278,14 @@ class S3VM(SemiSupervisedClassifier):
 
     def _predict_proba(self, X: Matrix) -> Floats:
         return softmax(_SHARPNESS * self._scores(X), axis=1)
+
+
+def _gram_root(features: Matrix) -> Floats:
+    """A triangular matrix whose rows have the inner products of the given ones."""
+    precise = features.astype(np.float64)
+    gram = safe_sparse_dot(precise, precise.T, dense_output=True)
+    ridge = 1e-7 * gram.diagonal().mean() or 1.0  # for equal rows
+    return np.linalg.cholesky(gram + ridge * np.eye(len(gram)))
 
 
 def _stretch(features: Matrix, n_components: int) -> Floats:

@@ -105,6 +105,18 @@ def test_an_array_is_labeled_beyond_the_sample_despite_one_missing_cell(client):
     assert np.mean(found["label_filled"] == truth) > 0.8
 
 
+def test_columns_of_one_parquet_table_stay_in_step(tmp_path):
+    """Dask would merge more files for the narrow y than for X."""
+    X, y, _ = make_counts(200)
+    frame = pd.DataFrame(X).add_prefix("x").assign(kind=y)
+    dd.from_pandas(frame, npartitions=6).to_parquet(tmp_path)
+    rows = dd.read_parquet(tmp_path, calculate_divisions=True)
+    X = rows[["x0", "x1", "x2"]]
+    table, model = distributed.label(X, rows["kind"], GaussianMixtureEM())
+    assert_array_equal(table.loc[150:]["kind_filled"].compute(), model.transduction_[150:])
+    assert distributed.predict(model, X).npartitions == 6
+
+
 def test_rows_that_move_after_the_fit_are_refused(tmp_path):
     X, y, _ = make_counts(200)
     frame = pd.DataFrame(X).add_prefix("x").assign(kind=y)

@@ -237,7 +237,7 @@ def _require_room_for_sample(plan: Plan, table: PartedTable, surveys: list[Surve
 
 def _draw(plan: Plan, part: Part, start: int) -> tuple[Piece, Ints]:
     """A part's share of the sample, and the numbers that a spreadsheet shows beside its rows."""
-    piece = plan.draw(part, start)
+    piece = plan.draw((part.cells, part.y), start)
     return piece, part.rows[piece.rows] + part.sheet.first_row
 
 
@@ -295,7 +295,8 @@ def _judge_by_model(
     X: pl.DataFrame,
     y: pl.Series,
 ) -> tuple[pl.DataFrame, int]:
-    verdicts = _predict.judge(model, X) if len(X) else (np.empty(0), np.empty(0), np.empty(0, str))
+    nothing: tuple[Any, Any, Any] = np.empty(0), np.empty(0), np.empty(0, dtype=str)
+    verdicts = _predict.judge(model, X) if len(X) else nothing
     results, n_agreed = _predict.keep_given(result_columns(target, *verdicts, min_confidence), y)
     return _typed(results, dtype), n_agreed
 

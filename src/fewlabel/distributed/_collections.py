@@ -155,7 +155,8 @@ def _blocks(data: Any, name: str) -> list[Delayed]:
     if isinstance(data, da.Array):
         return list(data.rechunk(dict.fromkeys(range(1, data.ndim), -1)).to_delayed().ravel())
     if isinstance(data, dd.DataFrame | dd.Series):
-        return data.to_delayed()
+        # Full optimization merges files by the columns read, and so would cut X and y differently.
+        return data.simplify().to_delayed(optimize_graph=False)
     raise TypeError(f"{name} must be a Dask frame, series or array, not {type(data).__name__}.")
 
 
@@ -234,10 +235,10 @@ def _label_part(
 
 
 def _with_results(
-    frame: pd.DataFrame, target: str, results: tuple, min_confidence: float
+    frame: pd.DataFrame, target: str, results: tuple[Any, Any, Any], min_confidence: float
 ) -> pd.DataFrame:
-    filled, confidence, status = result_columns(target, *results, min_confidence)
     labels = results[0]
+    filled, confidence, status = result_columns(target, *results, min_confidence)
     columns = {
         filled.name: pd.array(labels, dtype="string") if labels.dtype.kind in "OU" else labels,
         confidence.name: confidence.to_numpy(),

@@ -186,6 +186,26 @@ def test_options_reach_the_model(run):
     assert (estimator.max_iter, estimator.estimator.C) == (2, 0.1)
 
 
+@pytest.mark.parametrize(("spam", "ham"), [("spam", "ham"), (10, 9), ("10", "9")])
+def test_parameters_name_classes_as_the_file_does(run, spam, ham):
+    kinds = MAIL["kind"].replace_strict({"spam": spam, "ham": ham}, default=None)
+    MAIL.with_columns(kinds).write_parquet("mail.parquet")
+    method = f"LogisticRegression(class_weight={{{spam}: 1000000, {ham}: 0.000001}})"
+    facts = run(f"label mail.parquet -t kind --method '{method}' --json")
+    assert set(pl.read_parquet(facts["output"])["kind_filled"][N_LABELED:]) == {spam}
+
+
+def test_a_method_with_views_learns_from_those_alone(run):
+    facts = run("label mail.csv -t kind --method CoEM --view links --view body --json")
+    assert set(facts["columns"]) == {"links", "body"}
+
+
+def test_a_report_cannot_replace_a_table(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["label", "mail.csv", "-t", "kind", "--report", "other.csv"])
+    assert "ends in .html" in capsys.readouterr().err
+
+
 def test_number_labels_keep_their_type_and_one_a_class_is_enough(run):
     labels = pl.Series([7, -1] + [None] * (N_ROWS - 2), dtype=pl.Int8)
     MAIL.with_columns(kind=labels).write_parquet("mail.parquet")
@@ -216,7 +236,7 @@ def test_compare_lists_each_method(run):
         ("label mail.csv -t kind --save mail.csv", "never overwritten"),
         ("label mail.csv -t kind -o nowhere/out.csv", "no folder"),
         ("label mail.csv -t kind --report .", "is a folder"),
-        ("label mail.csv -t kind -o out.csv --report out.csv", "same name"),
+        ("label mail.csv -t kind -o out.csv --save out.csv", "same name"),
         ("label mail.csv -t kind -o out.doc", "which format"),
         ("label mail.csv -t kind --method SelfTrainig", "Did you mean SelfTraining?"),
         ("label mail.csv -t kind --method 'SelfTraining(treshold=1)'", "Did you mean threshold?"),
@@ -224,6 +244,7 @@ def test_compare_lists_each_method(run):
         ("label mail.csv -t kind --method 'SelfTraining(os.getcwd())'", "not os.getcwd()"),
         ("label mail.csv -t kind --method S3VM --view links --view body", "does not use views"),
         ("label mail.csv -t kind --method 'CoEM(MLPClassifier())' --save m", "Cannot save"),
+        ("label mail.csv -t kind --method 'S3VM(shares={0: 1, 1: 1})'", "are 'ham', 'spam'"),
         ("suggest mail.csv -t kinds", "Did you mean 'kind'?"),
         ("predict mail.csv mail.csv", "model"),
     ],

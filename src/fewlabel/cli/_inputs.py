@@ -19,6 +19,7 @@ from ..tables import (
     read_features,
     read_sheet,
     result_names,
+    spread_rows,
 )
 
 
@@ -42,6 +43,14 @@ class Problem:
         cells = self.sheet.cells
         cells = cells[[name for name in cells.columns if name in self.X]]
         return cells if len(cells) == len(self.rows) else cells[self.rows]
+
+    def added_columns(self, results: pl.DataFrame) -> pl.DataFrame:
+        """The results on the sheet's own rows; filled numbers take the type of the given ones."""
+        filled, given = results.to_series(), self.sheet.cells.get_column(self.target, default=None)
+        if given is not None and given.dtype.is_numeric():
+            numbers = filled.cast(given.dtype, strict=False)
+            results = results if numbers.has_nulls() else results.with_columns(numbers)
+        return spread_rows(results, self.rows, len(self.sheet.cells))
 
     def summary(self) -> dict[str, Any]:
         """What every command says of its input."""

@@ -18,7 +18,6 @@ from ..tables import (
     listed,
     require_free_names,
     result_columns,
-    spread_rows,
     tally,
     write_sheet,
 )
@@ -56,9 +55,7 @@ def run(args: Namespace) -> Summary:
     results = result_columns(
         problem.target, model.transduction_, model.confidence_, model.status_, args.min_confidence
     )
-    added = spread_rows(results, problem.rows, len(sheet.cells))
-    if (dtype := sheet.cells[problem.target].dtype).is_numeric():
-        added = added.cast({added.columns[0]: dtype})
+    added = problem.added_columns(results)
     totals = tally(results)
     write_all(
         {
@@ -81,10 +78,12 @@ def assessed(model: Any, counts: Summary) -> Summary:
     assessment, encoder = model.assessment_, model.encoder_
     for row in counts["classes"]:
         row["recall"] = finite(assessment.recall.get(row["class"]))
+    blocks = [block for block in encoder.blocks_ if block.kind in _KIND_WORDS]
+    if model.view_columns_ and not isinstance(model, fewlabel.AutoClassifier):
+        viewed = np.concatenate(model.view_columns_)  # only the blend uses the other columns too
+        blocks = [block for block in blocks if block.start in viewed]
     return {
-        "columns": {
-            b.column: _KIND_WORDS[b.kind] for b in encoder.blocks_ if b.kind in _KIND_WORDS
-        },
+        "columns": {block.column: _KIND_WORDS[block.kind] for block in blocks},
         "left_out": encoder.left_out_,
         **counts,
         **{name: finite(getattr(assessment, name)) for name in _FIGURES},

@@ -6,9 +6,11 @@ import inspect
 from argparse import Namespace
 from typing import Any
 
+from sklearn.utils import all_estimators
+
 import fewlabel
 
-from ..tables import listed
+from ..tables import listed, name_key
 from ._inputs import Problem, named_columns
 
 _OUR_CLASSES = [name for name in dir(fewlabel) if name[0].isupper()]
@@ -35,6 +37,7 @@ def build_model(method: str, problem: Problem, args: Namespace) -> Any:
         return estimator.set_params(**{name: value for name, value in settings.items() if value})
     from ..auto import Assessed
 
+    _number_the_classes(estimator, problem)
     return Assessed(estimator, random_state=args.seed, **settings)
 
 
@@ -52,7 +55,9 @@ def parse_method(text: str) -> Any:
     """Build an estimator from its name, or from a call such as "SelfTraining(threshold=0.9)"."""
     name, bracket, rest = text.strip().partition("(")
     ours = [n for n in _OUR_CLASSES if n not in _NOT_METHODS]
-    name = _match("AutoClassifier" if _key(name) == "auto" else name, ours, "method")
+    name = "AutoClassifier" if _key(name) == "auto" else name.strip()
+    if _key(name) in map(_key, ours) or name not in _theirs("classifier"):
+        name = _match(name, ours, "method")
     try:
         call = ast.parse(f"{name}({rest if bracket else ')'}", mode="eval").body
     except SyntaxError:
@@ -62,12 +67,33 @@ def parse_method(text: str) -> Any:
     return _build(call)
 
 
+def _number_the_classes(estimator: Any, problem: Problem) -> None:
+    """An assessed estimator sees classes as 0, 1 and so on, so its dicts must name them so."""
+    cells = problem.sheet.cells.clear()  # of a folder, only the counts of the labels are at hand
+    is_numbered = (
+        problem.target in cells and problem.rule.apply(cells[problem.target]).dtype.is_integer()
+    )
+    classes = sorted(problem.rule.counts, key=int if is_numbered else str)
+    codes = {name_key(label): code for code, label in enumerate(classes)}
+    for name, value in estimator.get_params().items():
+        if not isinstance(value, dict):
+            continue
+        if name == "seeds":
+            raise ValueError("--method cannot take seeds. Label a row for each seed instead.")
+        if unknown := [key for key in value if name_key(key) not in codes]:
+            raise ValueError(f"{name} names {listed(unknown)}. The classes are {listed(classes)}.")
+        estimator.set_params(**{name: {codes[name_key(key)]: value[key] for key in value}})
+
+
 def _build(node: ast.expr) -> Any:
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
         return _construct(_estimator_class(node.func.id), node)
     if isinstance(node, ast.List | ast.Tuple):
         items = [_build(item) for item in node.elts]
         return items if isinstance(node, ast.List) else tuple(items)
+    if isinstance(node, ast.Dict) and all(node.keys):
+        pairs = zip(node.keys, node.values, strict=True)
+        return {str(key and _build(key)): _build(value) for key, value in pairs}
     if isinstance(node, ast.Name):  # a shell eats the quotes around a word
         return {"true": True, "false": False, "none": None}.get(node.id, node.id)
     try:
@@ -91,10 +117,13 @@ def _construct(kind: type, call: ast.Call) -> Any:
 def _estimator_class(name: str) -> type:
     if name in _OUR_CLASSES:
         return getattr(fewlabel, name)
-    from sklearn.utils import all_estimators
-
-    theirs = dict(all_estimators())
+    theirs = _theirs()
     return theirs[_match(name, list(theirs), "scikit-learn estimator")]
+
+
+def _theirs(kind: str | None = None) -> dict[str, type]:
+    """scikit-learn's estimators, which take a while to import."""
+    return dict(all_estimators(kind))
 
 
 def _key(name: str) -> str:

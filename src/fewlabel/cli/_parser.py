@@ -103,7 +103,7 @@ def _add_label(command: argparse.ArgumentParser) -> None:
     _add_learning(command)
     _add_results(command)
     add = command.add_argument
-    add("--report", type=Path, metavar="R.html", help="also write a report, for a browser")
+    add("--report", type=_page, metavar="R.html", help="also write a report, for a browser")
     add("--save", type=Path, metavar="MODEL", help="also save the model, for `predict`")
     add("--method", default="auto", metavar="NAME", help=f"{_METHOD}; by default a blend")
     _add_views(command)
@@ -225,6 +225,11 @@ def _share(text: str) -> float:
     share = float(number) / (100 if text.endswith("%") else 1) if is_number else -1
     _require(0 <= share <= 1, "a number from 0 to 1, such as 0.9", text)
     return share
+
+
+def _page(text: str) -> Path:
+    _require(Path(text).suffix.lower() in ("", ".html", ".htm"), "a name that ends in .html", text)
+    return Path(text)
 
 
 def _separator(text: str) -> str:

@@ -19,7 +19,6 @@ from ..tables import (
     read_features,
     require_free_names,
     result_columns,
-    spread_rows,
     tally,
     write_sheet,
 )
@@ -50,7 +49,7 @@ def run(args: Namespace) -> Summary:
     problem = Problem(sheet, target, rows, X, *read_labels(sheet, rows, target, args.unlabeled))
     predictions = result_columns(target, *judge(model, X), args.min_confidence)
     results, n_agreed = keep_given(predictions, problem.y)
-    added = spread_rows(results, rows, len(sheet.cells))
+    added = problem.added_columns(results)
     write_all({output: lambda path: write_sheet(sheet, added, path)})
     facts = {"n_agreed": n_agreed, "model": str(args.model), "output": str(output)}
     return problem.summary() | count_results(tally(results)) | facts

@@ -66,7 +66,7 @@ def rebuild(name: str, state: State, version: int) -> Any:
     parameters = inspect.signature(cls).parameters.values()
     state = {p.name: p.default for p in parameters if p.default is not p.empty} | state
     _check(name, state)
-    part = object.__new__(cls)
+    part: Any = object.__new__(cls)
     vars(part).update(state)
     if name == "sklearn.KNeighborsClassifier" and "_fit_X" in state:
         part.fit(part._fit_X, part.classes_[part._y])  # builds the search tree afresh

@@ -15,7 +15,7 @@ POOL_SIZE = [count(), StrOptions({"auto"}), None]
 SAFEGUARD = ["boolean", StrOptions({"auto"})]
 
 _SMALLEST_POOL = 2000
-_POOL_FACTOR = 200
+_POOL_FACTOR = 150
 
 
 def read_per_class(per_class: int | dict[Any, int] | None, classes: NDArray[Any]) -> Ints | None:

@@ -8,16 +8,13 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.optimize import minimize
 
 from ..core import Floats, Ints, Matrix
 from ..geometry import row_blocks
 from ._discriminant import Tally, linear_scores
 from ._learner import Learner, pick_rows
 from ._lesson import Lesson
-from ._logistic import log_loss, logits_of, model_gradient
-
-_CACHED_ROWS = 2048
+from ._logistic import LogisticProblem, logits_of
 
 
 class TreeLearner(Learner):
@@ -165,35 +162,14 @@ class LogisticLearner(ScoringLearner):
             if not lesson and len(self.estimator.classes_) == self.n_classes:
                 return
         training, model = self.given + lesson, self.estimator
-        members = training.class_weights(self.n_classes)
-        total, blocks = members.sum(), self._blocks(training.rows, members)
+        members = np.ascontiguousarray(training.class_weights(self.n_classes).T)
         # Two classes share one line of coefficients, and here each holds half of it.
         penalty = (2 if self.n_classes == 2 else 1) / model.C
-
-        def objective(flat: Floats) -> tuple[float, Floats]:
-            lines = flat.reshape(self.n_classes, -1)
-            loss, gradient = 0.0, np.zeros_like(lines)
-            for X, part in blocks:
-                part_loss, by_logit = log_loss(logits_of(X, lines), part)
-                loss += part_loss
-                gradient += model_gradient(X, by_logit)
-            gradient[:, :-1] += penalty * lines[:, :-1]
-            loss += penalty * np.square(lines[:, :-1]).sum() / 2
-            return loss / total, gradient.ravel() / total
-
-        options = {"maxiter": model.max_iter, "gtol": model.tol, "ftol": 1e-14}
-        best = minimize(
-            objective, self._lines().ravel(), jac=True, method="L-BFGS-B", options=options
-        )
-        lines = best.x.reshape(self.n_classes, -1)
+        problem = LogisticProblem(self.take(training.rows), members, penalty)
+        lines, n_iter = problem.solve(self._lines(), model.tol, model.max_iter)
         lines = np.diff(lines, axis=0) if self.n_classes == 2 else lines
         model.coef_, model.intercept_ = lines[:, :-1].copy(), lines[:, -1].copy()
-        model.classes_, model.n_iter_ = np.arange(self.n_classes), np.array([best.nit])
-
-    def _blocks(self, rows: Ints, members: Floats) -> list[tuple[Matrix, Floats]]:
-        """Dense rows in blocks that stay in the cache from the logits to the gradient."""
-        parts = [slice(None)] if sp.issparse(self.X) else row_blocks(len(rows), 1, _CACHED_ROWS)
-        return [(self.take(rows[part]), np.ascontiguousarray(members[part].T)) for part in parts]
+        model.classes_, model.n_iter_ = np.arange(self.n_classes), np.array([n_iter])
 
     def _lines(self) -> Floats:
         """For each class, its coefficients and then its intercept."""

@@ -56,7 +56,7 @@ class StatisticalCoLearning(PseudoLabelClassifier):
         corrected in the cells where the other was more often right, if that one is no worse over
         all. It also applies ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
-        The most unlabeled rows to teach with. "auto" is 200 times the root of the number of labels,
+        The most unlabeled rows to teach with. "auto" is 150 times the root of the number of labels,
         and at least 2,000; None is all.
     min_disagreement : float or None, default=0.01
         Stop when the learners differ on a smaller share of the rows: see

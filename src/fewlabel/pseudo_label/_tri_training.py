@@ -37,7 +37,7 @@ class TriTraining(PseudoLabelClassifier):
     safeguard : bool, default=True
         Whether to apply ``pseudo_label.keeping_shares`` and ``deferring_to_labels``.
     pool_size : int, "auto" or None, default="auto"
-        The most unlabeled rows to teach with. "auto" is 200 times the root of the number of labels,
+        The most unlabeled rows to teach with. "auto" is 150 times the root of the number of labels,
         and at least 2,000; None is all.
     max_iter : int or None, default=30
         The most rounds. With 0 only the labels are used.

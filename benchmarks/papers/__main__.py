@@ -21,7 +21,7 @@ def main() -> None:
         zip(names, [first, nigam_ghani.main, three_kinds.main, word_senses.main], strict=True)
     )
     for name in args.only:
-        print(f"\n## {name}\n")
+        print(f"\n## {name}")
         runs[name](args.data)
 
 

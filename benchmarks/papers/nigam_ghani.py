@@ -76,9 +76,9 @@ def report(splits: Iterable[Split], per_class: dict[int, int], published: Iterab
 
 def main(data: Path) -> None:
     """Print the tables for WebKB and for News 2x2."""
-    print("WebKB course\n")
+    print("\nWebKB course")
     report(webkb_splits(data), {0: 3, 1: 1}, (3.3, 13.0, 4.3, 5.4))
     # A post repeats its own words, which naive Bayes mistakes for fresh evidence.
     for title, damped in (("plain counts", False), ("damped counts", True)):
-        print(f"\nNews 2x2, {title}\n")
+        print(f"\nNews 2x2, {title}")
         report(news_splits(data, damped), {0: 1, 1: 1}, (3.9, 34.0, 8.9, 3.7))

@@ -9,6 +9,8 @@ import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
+from benchmarks.markdown import print_header, print_row
+
 SPLITS = 20
 
 
@@ -66,8 +68,11 @@ def _even_out(counts: sp.csr_matrix, train: np.ndarray, damped: bool) -> sp.csr_
 
 def print_table(errors: dict[str, Sequence[float]], published: dict[str, float]) -> None:
     """Each method's mean error over the splits, with its standard error."""
-    print("| Error % | Published | Ours | Median |\n|---|---|---|---|")
+    print_header("Error %", "Published", "Ours", "Median")
     for name, values in errors.items():
-        spread = np.std(values, ddof=1) / np.sqrt(len(values))
-        ours = f"{np.mean(values):.1f} ± {spread:.1f} | {np.median(values):.1f}"
-        print(f"| {name} | {published.get(name, '')} | {ours} |")
+        print_row(name, str(published.get(name, "")), summarize(values), f"{np.median(values):.1f}")
+
+
+def summarize(values: Sequence[float]) -> str:
+    """The mean and its standard error."""
+    return f"{np.mean(values):.1f} ± {np.std(values, ddof=1) / np.sqrt(len(values)):.1f}"

@@ -8,11 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from benchmarks.data import Task, hide_labels, load
+from benchmarks.markdown import print_header, print_row
+from benchmarks.papers.text_views import SPLITS
 from fewlabel import CoTraining, DemocraticCoLearning, ManifoldCoTraining
 
 SETS = ("mfeat", "bbcsport", "reuters5", "cora")
 BUDGETS = (2, 5, 10)
-N_SPLITS = 20
 # A split draws this many rows, and the kernels take this many landmarks, to keep the run short.
 N_ROWS = 600
 N_LANDMARKS = 100
@@ -60,17 +61,16 @@ def _print_row(name: str, budget: object, results: np.ndarray) -> None:
     margins = changes.std(axis=0, ddof=1) / np.sqrt(len(changes))
     pairs = zip(results.mean(axis=0), margins, strict=True)
     cells = [f"{before:.1f} → {after:.1f} (±{margin:.1f})" for (before, after), margin in pairs]
-    print(f"| {name} | {budget} | {' | '.join(cells)} |", flush=True)
+    print_row(name, str(budget), *cells)
 
 
 def main(data: Path) -> None:
     """Print the table, from the sets in ``data / "views"``."""
-    print(f"| Set | Labels a class | {' | '.join(KINDS)} |")
-    print("|---" * (2 + len(KINDS)) + "|")
+    print_header("Set", "Labels a class", *KINDS)
     every = []
     for name in SETS:
         X, truth, views = load_views(data / "views" / f"{name}.npz")
         for budget in BUDGETS:
-            every.append(np.array([errors(X, truth, views, budget, s) for s in range(N_SPLITS)]))
+            every.append(np.array([errors(X, truth, views, budget, s) for s in range(SPLITS)]))
             _print_row(name, budget, every[-1])
     _print_row("Mean", "all", np.mean(every, axis=0))

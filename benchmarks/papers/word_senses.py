@@ -1,6 +1,5 @@
 """Yarowsky's bootstrapping on the senses of "line" and "interest"."""
 
-import argparse
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,10 @@ import polars as pl
 from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.data import Task, hide_labels
+from benchmarks.markdown import print_header, print_row
+from benchmarks.papers.text_views import SPLITS, summarize
 from fewlabel import Yarowsky
 
-SPLITS = 20
 LABELS_A_SENSE = 10
 WINDOW = 10
 METHODS = {
@@ -75,22 +75,15 @@ def from_labels(X: Any, senses: np.ndarray, split: int) -> list[float]:
 
 def main(data: Path) -> None:
     """Print the errors, in percent, as a Markdown table."""
-    print("| Word | Start | Commonest sense | " + " | ".join(METHODS) + " |")
-    print("|---" * (3 + len(METHODS)) + "|")
+    print_header("Word", "Start", "Commonest sense", *METHODS)
     for word in SEEDS:
         X, names, senses = read(data, word)
         guess = 100 * (1 - np.unique(senses, return_counts=True)[1].max() / len(senses))
         seeded = [f"{100 * error:.1f}" for error in from_seeds(word, X, names, senses)]
         errors = 100 * np.array([from_labels(X, senses, split) for split in range(SPLITS)])
-        labeled = [f"{e.mean():.1f} ± {e.std(ddof=1) / SPLITS**0.5:.1f}" for e in errors.T]
+        labeled = list(map(summarize, errors.T))
         for start, cells in [
             (f"{sum(map(len, SEEDS[word].values()))} seed collocations", seeded),
             (f"{LABELS_A_SENSE * len(SEEDS[word])} random labels", labeled),
         ]:
-            print(f"| {word} | {start} | {guess:.1f} | " + " | ".join(cells) + " |")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="folder that holds papers/")
-    main(parser.parse_args().data)
+            print_row(word, start, f"{guess:.1f}", *cells)

@@ -152,5 +152,6 @@ class Assessed(AssessedClassifier):
 
 
 def _logits(probabilities: Floats) -> Floats:
-    """With a floor, so that a model that is always certain can still be calibrated."""
-    return np.log(probabilities + 1e-6)
+    """Squeezed, so that a model that is all but certain of every row can still rank them."""
+    logs = np.log(np.maximum(probabilities, 1e-300, dtype=np.float64))
+    return -np.log1p(logs.max(axis=1, keepdims=True) - logs)

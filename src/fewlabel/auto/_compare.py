@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy.special import ndtri
+from scipy.stats import binomtest
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, check_random_state
 
@@ -19,7 +20,6 @@ from ..pseudo_label import SelfTraining, TriTraining
 from ._assessment import can_estimate
 from ._auto import AutoClassifier
 from ._base import AssessedClassifier
-from ._estimate import estimate
 from ._inputs import as_matrix
 from ._sample import draw_sample
 from ._trial import held_out_probabilities
@@ -131,11 +131,12 @@ def _row(name: str, hits: Mask, seconds: float, baseline: Mask) -> dict[str, Any
     # Agresti and Min's half a row in each cell keeps the interval open when no row differs.
     spread = np.sqrt(gains + losses + 1 - (gains - losses) ** 2 / (n + 2)) / (n + 2)
     margin = 0.0 if name == BASELINE else ndtri(0.95) * spread
+    interval = binomtest(int(hits.sum()), n).proportion_ci(0.9, "wilson")
     return {
         "method": name,
-        # Jeffreys' interval, which stays open when every row is right.
-        **estimate((hits.sum() + 0.5) / (n + 1), n + 1, 0)._asdict(),
         "accuracy": float(hits.mean()),
+        "low": float(interval.low),
+        "high": float(interval.high),
         "difference": float(difference),
         "difference_low": float(difference - margin),
         "difference_high": float(difference + margin),

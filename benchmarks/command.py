@@ -1,6 +1,6 @@
 """The command as a user meets it: its start, its reading and writing, and its honesty.
 
-python -m benchmarks.command [--only start large texts tables] [--rows 1000000] [--data DIR]
+python -m benchmarks.command [--only start large tables] [--rows 1000000] [--data DIR]
 """
 
 import argparse
@@ -13,14 +13,13 @@ import time
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
-from string import ascii_lowercase
 from unittest import mock
 
 import numpy as np
 import polars as pl
 
 from benchmarks.data import hide_labels, synthetic
-from fewlabel import AutoClassifier, Report, TableEncoder
+from fewlabel import AutoClassifier, Report
 from fewlabel.cli import main as fewlabel
 
 LABELS_A_CLASS = 10
@@ -94,19 +93,6 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
         print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
 
 
-def time_texts(n_texts: int = 200_000) -> None:
-    """Texts of 15 words out of 30,000, by Zipf's law."""
-    rng = np.random.default_rng(0)
-    words = pl.Series(["".join(word) for word in rng.choice(list(ascii_lowercase), (30_000, 6))])
-    drawn = words.gather(rng.zipf(1.2, 15 * n_texts) % len(words))
-    frame = drawn.reshape((n_texts, 15)).arr.join(" ").to_frame("text")
-    clock, cpu = time.perf_counter(), time.process_time()
-    TableEncoder().fit_transform(frame)
-    clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
-    print("| TableEncoder | Seconds | CPU seconds |\n|---|---|---|")
-    print(f"| {n_texts:,} short texts | {clock:.2f} | {cpu:.2f} |")
-
-
 def check_tables(folder: Path, data: Path) -> None:
     print("| Table | Rows | Labels | True accuracy | Estimate | 90% interval | Labels alone |")
     print("|---|---|---|---|---|---|---|")
@@ -128,7 +114,7 @@ def check_tables(folder: Path, data: Path) -> None:
 
 
 def main() -> None:
-    parts = ["start", "large", "texts", "tables"]
+    parts = ["start", "large", "tables"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rows", type=int, default=1_000_000, help="the size of the large table")
@@ -139,8 +125,6 @@ def main() -> None:
             time_start(Path(name))
         if "large" in args.only:
             time_reading_and_writing(Path(name), args.rows)
-        if "texts" in args.only:
-            time_texts()
         if "tables" in args.only and args.data:
             check_tables(Path(name), args.data)
 

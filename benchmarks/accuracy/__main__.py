@@ -23,7 +23,7 @@ def main() -> None:
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     for name in args.only:
-        print(f"## {name}\n", flush=True)
+        print(f"\n## {name}", flush=True)
         PARTS[name](args.data, args.draws)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import Task
+from benchmarks.markdown import print_header, print_row
 from fewlabel import AutoClassifier
 from fewlabel.core import take_rows
 
@@ -42,12 +43,11 @@ def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
 
 def percent(*names: str) -> list[pl.Expr]:
     """The means of some columns, in percent."""
-    return [(100 * pl.col(name).fill_nan(None).mean()).round(1) for name in names]
+    return [(100 * pl.col(name).fill_nan(None).mean()).round(1).alias(name) for name in names]
 
 
 def show(table: pl.DataFrame) -> None:
     """Print a Markdown table."""
-    lines = [table.columns, ["---"] * table.width, *table.rows()]
-    for cells in lines:
-        print("| " + " | ".join("" if cell is None else str(cell) for cell in cells) + " |")
-    print(flush=True)
+    print_header(*table.columns)
+    for cells in table.rows():
+        print_row(*("" if cell is None else str(cell) for cell in cells))

@@ -57,7 +57,7 @@ def run(data: Path, draws: int) -> None:
     _show_sets(ours, peers)
     show(ours.select(percent(*_HONESTY)))
     ratio = ours["seconds"].sum() / peers.filter(peer=_FOREST)["seconds"].sum()
-    print(f"A fit takes {ratio:.1f} times the CPU time of a random forest's fit and prediction.\n")
+    print(f"\nA fit takes {ratio:.1f} times the CPU time of a random forest's fit and prediction.")
 
 
 def _best(peers: pl.DataFrame, key: str) -> pl.DataFrame:
@@ -73,7 +73,7 @@ def _show_budgets(ours: pl.DataFrame, peers: pl.DataFrame) -> None:
     table = best.join(means.with_columns(efficiency=gains.round(2)), "labels", how="left")
     columns = (*percent("error", "best peer"), pl.first("peer", "efficiency"))
     show(table.group_by("labels").agg(*columns).sort("labels"))
-    print(f"Label efficiency: {np.exp(np.log(gains).mean()):.2f}\n")
+    print(f"\nLabel efficiency: {np.exp(np.log(gains).mean()):.2f}")
 
 
 def _show_sets(ours: pl.DataFrame, peers: pl.DataFrame) -> None:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from fewlabel.geometry import _neighbors, build_index
+from fewlabel.geometry import _neighbors, build_index, index_with_neighbors
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,13 @@ def test_many_points_are_searched_nearly_exactly(many, cell_size, monkeypatch):
     assert (index.centers.centers is None) == (cell_size == 192)
     found = index.query(queries, 10).distances
     assert np.isclose(found, np.sort(cdist(queries, many))[:, :10], rtol=1e-4).mean() > 0.8
+
+
+def test_one_search_for_the_cells_serves_the_index_and_its_neighbors(many):
+    index, neighbors = index_with_neighbors(many, 5)
+    apart = build_index(many)
+    assert (index.cells != apart.cells).nnz == 0
+    assert_array_equal(neighbors.indices, apart.neighbors(5).indices)
 
 
 def test_a_heap_of_equal_points(many):

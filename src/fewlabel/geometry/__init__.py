@@ -5,7 +5,7 @@ from ._deformed import DeformedKernel, contrast, deform_kernel, manifold_rows, m
 from ._graph import NeighborGraph, Neighborhoods, first_equal_rows, laplacian, neighbor_graph
 from ._hessian import hessian_energy
 from ._kernels import KernelMap, landmark_map, rbf_gamma, rbf_kernel
-from ._neighbors import NeighborIndex, Neighbors, build_index
+from ._neighbors import NeighborIndex, Neighbors, build_index, index_with_neighbors
 from ._reduction import Reduction, fit_reduction, pool_units
 from ._solver import solve
 
@@ -23,6 +23,7 @@ __all__ = [
     "first_equal_rows",
     "fit_reduction",
     "hessian_energy",
+    "index_with_neighbors",
     "landmark_map",
     "laplacian",
     "manifold_rows",

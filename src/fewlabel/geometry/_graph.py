@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..core import Floats, Ints
-from ._neighbors import NeighborIndex, Neighbors, build_index
+from ._neighbors import NeighborIndex, Neighbors, index_with_neighbors
 
 # A point is too far to be linked once it lies this many of a neighbor's own radii from it.
 _REACH = 20
@@ -101,8 +101,8 @@ def neighbor_graph(
     firsts = first_equal_rows(points)
     is_first = firsts == np.arange(n)
     rows, copies = (np.flatnonzero(mask).astype(np.int32) for mask in (is_first, ~is_first))
-    index = build_index(points[rows] if len(copies) else points, n_jobs)
-    neighbors = index.neighbors(n_neighbors, n_jobs)
+    distinct = points[rows] if len(copies) else points
+    index, neighbors = index_with_neighbors(distinct, n_neighbors, n_jobs)
     radii = neighbors.distances.max(axis=1, initial=0)
     neighborhoods = Neighborhoods(index, rows, radii, n_neighbors, n)
     edges = neighborhoods._edges(neighbors)

@@ -45,7 +45,14 @@ class NeighborIndex:
     def query(self, queries: Floats, n_neighbors: int, n_jobs: int | None = None) -> Neighbors:
         """Find the points nearest to each query; all of them, if there are too few."""
         queries = np.asarray(queries, dtype=np.float32)
-        indices = self._search(queries, min(n_neighbors, len(self.points)), n_jobs)
+        k = min(n_neighbors, len(self.points))
+        return self._measure(queries, self._search(queries, k, n_jobs))
+
+    def neighbors(self, n_neighbors: int, n_jobs: int | None = None) -> Neighbors:
+        """Find the other points nearest to each point. None is its own neighbor."""
+        return _without_selves(self.query(self.points, n_neighbors + 1, n_jobs))
+
+    def _measure(self, queries: Floats, indices: Ints) -> Neighbors:
         # The search ranks by |x|² - 2xy + |y|², which is too rough to report.
         squares = np.empty(indices.shape, dtype=np.float32)
         for rows in row_blocks(len(queries), indices.shape[1] * queries.shape[1], 2**17):
@@ -55,19 +62,12 @@ class NeighborIndex:
         order = np.arange(len(queries))[:, None], squares.argsort(axis=1, kind="stable")
         return Neighbors(np.sqrt(squares[order]), indices[order])
 
-    def neighbors(self, n_neighbors: int, n_jobs: int | None = None) -> Neighbors:
-        """Find the other points nearest to each point. None is its own neighbor."""
-        distances, indices = self.query(self.points, n_neighbors + 1, n_jobs)
-        others = indices != np.arange(len(indices))[:, None]
-        others[others.all(axis=1), -1] = False  # among equal points it may have missed itself
-        shape = len(indices), indices.shape[1] - 1
-        return Neighbors(distances[others].reshape(shape), indices[others].reshape(shape))
-
     def _search(self, queries: Floats, k: int, n_jobs: int | None) -> Ints:
         if self.centers is None:
             return _search_all(self.points, queries, k)
-        n_probes = min(_PROBES + k // 16, len(self.centers.points))
-        probes = self.centers._search(queries, n_probes, n_jobs)
+        return self._search_cells(queries, _probe(self.centers, queries, k, n_jobs), k, n_jobs)
+
+    def _search_cells(self, queries: Floats, probes: Ints, k: int, n_jobs: int | None) -> Ints:
         # Queries that start in the same cell go on to much the same cells, so keep them together.
         order = probes[:, 0].argsort(kind="stable")
         tasks = np.array_split(order, 1 + len(order) // _QUERIES_A_TASK)
@@ -87,7 +87,7 @@ class NeighborIndex:
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # OpenMP's workers hang a forked child
         best = faiss.ResultHeap(len(queries), k)
-        queries = _with_ones(queries)
+        queries = _with_ones(queries, np.float32)
         # The nearest cell goes first: after it, few candidates disturb the heaps.
         for part in np.split(probes, [1], axis=1)[: probes.shape[1]]:
             visitors = _members(part, len(self.centers.points))
@@ -129,14 +129,50 @@ def build_index(points: Floats, n_jobs: int | None = None) -> NeighborIndex:
     points = np.ascontiguousarray(points, dtype=np.float32)
     if len(points) <= _EXACT_POINTS:
         return NeighborIndex(points)
+    centers = _cell_centers(points, n_jobs)
+    return _divided(points, centers, centers._search(points, 1, n_jobs))
+
+
+def index_with_neighbors(
+    points: Floats, n_neighbors: int, n_jobs: int | None = None
+) -> tuple[NeighborIndex, Neighbors]:
+    """``build_index`` and its ``neighbors``, with one search for the nearest cells serving both."""
+    points = np.ascontiguousarray(points, dtype=np.float32)
+    if len(points) <= _EXACT_POINTS:
+        index = NeighborIndex(points)
+        return index, index.neighbors(n_neighbors)
+    centers, k = _cell_centers(points, n_jobs), min(n_neighbors + 1, len(points))
+    probes = _probe(centers, points, k, n_jobs)
+    index = _divided(points, centers, probes[:, :1])
+    found = index._search_cells(points, probes, k, n_jobs)
+    return index, _without_selves(index._measure(points, found))
+
+
+def _cell_centers(points: Floats, n_jobs: int | None) -> NeighborIndex:
     sample = sample_rows(points, len(points) // 8)
     centers = sample_rows(sample, len(points) // _CELL_SIZE)
     for _ in range(2):
         cells = _members(build_index(centers)._search(sample, 1, n_jobs), len(centers))
         sizes = np.diff(cells.indptr)
         centers = (cells @ sample)[sizes > 0] / sizes[sizes > 0, None].astype(np.float32)
-    index = build_index(centers)
-    return NeighborIndex(points, index, _members(index._search(points, 1, n_jobs), len(centers)))
+    return build_index(centers)
+
+
+def _divided(points: Floats, centers: NeighborIndex, cells: Ints) -> NeighborIndex:
+    return NeighborIndex(points, centers, _members(cells, len(centers.points)))
+
+
+def _probe(centers: NeighborIndex, queries: Floats, k: int, n_jobs: int | None) -> Ints:
+    """The cells in which to look for each query's k neighbors, the nearest first."""
+    return centers._search(queries, min(_PROBES + k // 16, len(centers.points)), n_jobs)
+
+
+def _without_selves(neighbors: Neighbors) -> Neighbors:
+    distances, indices = neighbors
+    others = indices != np.arange(len(indices))[:, None]
+    others[others.all(axis=1), -1] = False  # among equal points it may have missed itself
+    shape = len(indices), indices.shape[1] - 1
+    return Neighbors(distances[others].reshape(shape), indices[others].reshape(shape))
 
 
 def _search_all(points: Floats, queries: Floats, k: int) -> Ints:
@@ -145,7 +181,7 @@ def _search_all(points: Floats, queries: Floats, k: int) -> Ints:
     numbers, low_bits = np.arange(len(points)), 2 ** len(points).bit_length() - 1
     indices = np.empty((len(queries), k), dtype=np.int32)
     for rows in row_blocks(len(queries), len(points), 2**16):
-        scores = _with_ones(queries[rows]) @ targets
+        scores = _with_ones(queries[rows], np.float64) @ targets
         if k == 1:
             indices[rows, 0] = scores.argmin(axis=1)
             continue
@@ -166,8 +202,10 @@ def _as_targets(points: Floats) -> Floats:
     return targets.T
 
 
-def _with_ones(queries: Floats) -> Floats:
-    return np.hstack([queries, np.ones((len(queries), 1), dtype=queries.dtype)])
+def _with_ones(queries: Floats, dtype: type) -> Floats:
+    padded: Floats = np.empty((len(queries), queries.shape[1] + 1), dtype=dtype)
+    padded[:, :-1], padded[:, -1] = queries, 1
+    return padded
 
 
 def _members(cells: Ints, n_cells: int) -> sp.csr_array:

@@ -15,7 +15,7 @@ from ..core import (
     normalize_rows,
     one_hot,
 )
-from ..geometry import NeighborIndex, build_index, fit_reduction
+from ..geometry import NeighborIndex, Neighbors, build_index, fit_reduction, index_with_neighbors
 from ._affinity import GivenLinker, undirected
 from ._base import PointClassifier, warn_unreached
 
@@ -84,16 +84,18 @@ class PropagatingNeighbor(PointClassifier):
         self.class_shares_ = class_shares(codes, len(self.classes_), smoothing=1)
         if self.affinity == "precomputed":
             edges = undirected(GivenLinker().link(X, None)).tocoo()
-            filled = _along_forest(edges.row, edges.col, -edges.data, codes)
+            ranks = np.unique_inverse(-edges.data).inverse_indices
+            filled = _along_forest(edges.row, edges.col, ranks, codes)
         else:
             self.reduction_ = fit_reduction(X, self.n_components, self.scale)
-            self.index_ = build_index(self.reduction_.transform(X), self.n_jobs)
-            if self.algorithm == "exact" or (
-                self.algorithm == "auto" and len(codes) <= _EXACT_ROWS
-            ):
-                filled = _prim(self.index_.points.astype(np.float64), codes)
+            points = self.reduction_.transform(X)
+            is_small = self.algorithm == "auto" and len(codes) <= _EXACT_ROWS
+            if self.algorithm == "exact" or is_small:
+                self.index_ = build_index(points, self.n_jobs)
+                filled = _prim(points.astype(np.float64), codes)
             else:
-                filled = _along_neighbors(self.index_, codes, self.n_jobs)
+                self.index_, neighbors = index_with_neighbors(points, _NEIGHBORS, self.n_jobs)
+                filled = _along_neighbors(points, neighbors, codes, self.n_jobs)
         self.unreached_ = filled == UNLABELED
         warn_unreached(self.unreached_, "unreached_")
         return normalize_rows(one_hot(filled, len(self.classes_)), self.class_shares_)
@@ -128,25 +130,29 @@ def _prim(points: Floats, codes: Ints) -> Ints:
     return codes
 
 
-def _along_neighbors(index: NeighborIndex, codes: Ints, n_jobs: int | None) -> Ints:
+def _along_neighbors(points: Floats, neighbors: Neighbors, codes: Ints, n_jobs: int | None) -> Ints:
     """The forest of the neighbor graph, with an edge from each row it misses to the nearest hit."""
-    distances, neighbors = index.neighbors(_NEIGHBORS, n_jobs)
-    tails = np.repeat(np.arange(len(codes)), neighbors.shape[1])
-    heads, lengths = neighbors.ravel(), distances.ravel()
-    filled = _along_forest(tails, heads, lengths, codes)
+    tails = np.repeat(np.arange(len(codes)), neighbors.indices.shape[1])
+    heads, ranks = neighbors.indices.ravel(), _ranks(neighbors.distances)
+    filled = _along_forest(tails, heads, ranks, codes)
     missed, hit = np.flatnonzero(filled == UNLABELED), np.flatnonzero(filled != UNLABELED)
     if not len(missed):
         return filled
-    gaps, nearest = build_index(index.points[hit], n_jobs).query(index.points[missed], 1, n_jobs)
-    edges = np.r_[tails, missed], np.r_[heads, hit[nearest[:, 0]]], np.r_[lengths, gaps[:, 0]]
+    gaps, nearest = build_index(points[hit], n_jobs).query(points[missed], 1, n_jobs)
+    edges = np.r_[tails, missed], np.r_[heads, hit[nearest[:, 0]]], np.r_[ranks, _ranks(gaps)]
     return _along_forest(*edges, codes)
 
 
-def _along_forest(tails: Ints, heads: Ints, lengths: Floats, codes: Ints) -> Ints:
+def _ranks(distances: Floats) -> Ints:
+    """Whole numbers in the order of float32 distances, without sorting: their bits."""
+    return distances.ravel().view(np.int32)
+
+
+def _along_forest(tails: Ints, heads: Ints, ranks: Ints, codes: Ints) -> Ints:
     """Span the graph with all labeled rows tied to one root; each tree then holds one label."""
     n, labeled = len(codes), np.flatnonzero(codes != UNLABELED)
     # Only the order of the lengths matters, and scipy takes a zero for no edge.
-    costs = np.r_[np.ones(len(labeled)), 2 + np.unique_inverse(lengths).inverse_indices]
+    costs = np.r_[np.ones(len(labeled)), 2.0 + ranks]
     ends = np.r_[labeled, tails], np.r_[np.full(len(labeled), n), heads]
     graph = sp.csr_array((costs, tuple(np.array(ends, dtype=np.int32))), shape=(n + 1, n + 1))
     n_trees, trees = connected_components(minimum_spanning_tree(graph)[:n, :n], directed=False)

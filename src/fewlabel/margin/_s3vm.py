@@ -79,7 +79,7 @@ class S3VM(SemiSupervisedClassifier):
         The most L-BFGS steps in a stage.
     tol : float, default=1e-4
         A stage ends when a step lowers the objective by less than this share.
-    pool_size : int or None, default=100_000
+    pool_size : int or None, default=50_000
         The most unlabeled rows that take part in the fit; None for all. All are predicted.
     verbose : bool, default=False
         Whether to show a progress bar.
@@ -150,7 +150,7 @@ class S3VM(SemiSupervisedClassifier):
         n_stages: int = 5,
         max_iter: int = 20,
         tol: float = 1e-4,
-        pool_size: int | None = 100_000,
+        pool_size: int | None = 50_000,
         verbose: bool = False,
     ) -> None:
         self.C = C

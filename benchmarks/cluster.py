@@ -45,6 +45,7 @@ class Figures(NamedTuple):
     """Seconds, peak bytes, and the true and estimated accuracy."""
 
     seconds: float
+    cpu_seconds: float
     client: int
     worker: int
     n_restarts: int
@@ -85,6 +86,7 @@ def peak_memory(pid: int) -> int:
 
 def measure(run: Run, parts: Path, output: Path) -> Figures:
     """Run the command, and check that every row came back once."""
+    before = sum(os.times()[:4])
     with LocalCluster(
         n_workers=run.n_workers,
         threads_per_worker=1,
@@ -107,6 +109,7 @@ def measure(run: Run, parts: Path, output: Path) -> Figures:
             with suppress(subprocess.TimeoutExpired):
                 said = command.communicate(timeout=0.1)[0]
         seconds = time.perf_counter() - start
+    cpu_seconds = sum(os.times()[:4]) - before  # with the workers', now that they have ended
     if command.returncode:
         raise SystemExit(f"The command failed on {run}.")
     summary, scan = json.loads(said), getattr(pl, f"scan_{run.suffix}")
@@ -115,11 +118,9 @@ def measure(run: Run, parts: Path, output: Path) -> Figures:
     if not written.select("truth").collect().equals(truth) or summary["n_rows"] != len(truth):
         raise SystemExit(f"Rows were lost, doubled or moved in {run}.")
     accuracy = written.select(pl.col("label_filled").eq_missing(pl.col("truth")).mean()).collect()
-    client = peaks.pop(command.pid)
+    memory = peaks.pop(command.pid), max(peaks.values())
     n_restarts = len(peaks) - run.n_workers
-    return Figures(
-        seconds, client, max(peaks.values()), n_restarts, accuracy.item(), summary["accuracy"]
-    )
+    return Figures(seconds, cpu_seconds, *memory, n_restarts, accuracy.item(), summary["accuracy"])
 
 
 def print_findings(found: dict[Run, Figures], sizes: list[int], part_rows: int) -> None:
@@ -128,14 +129,15 @@ def print_findings(found: dict[Run, Figures], sizes: list[int], part_rows: int) 
     millions = np.array(sizes) * part_rows / 1e6
     slopes = np.diff([small.seconds, middle.seconds, large.seconds]) / np.diff(millions)
     slope, fixed = np.polyfit(millions, [small.seconds, middle.seconds, large.seconds], 1)
-    growth, alone = sizes[-1] / sizes[0], found[Run(sizes[1], n_workers=1)]
+    growth, alone = sizes[-1] / sizes[0], found[Run(sizes[0], n_workers=1)]
     print(
         f"\n- At {growth:.3g} times the rows: {large.seconds / small.seconds:.1f} times the time, "
         f"and {large.client / small.client:.2f} times the client's memory.\n"
         f"- Each further million rows took {slopes[0]:.1f} s between the first two sizes, and "
         f"{slopes[1]:.1f} s between the last two. The fixed cost is {fixed:.0f} s.\n"
-        f"- Two workers were {alone.seconds / middle.seconds:.2f} times as fast as one.\n"
-        f"- At that rate, a billion rows would take {1000 * slope / 3600:.1f} hours on two "
+        f"- Two workers were {alone.seconds / small.seconds:.2f} times as fast as one, from start "
+        "to exit, on the smallest table.\n"
+        f"- By that line, a billion rows would take {1000 * slope / 3600:.1f} hours on two "
         f"workers, or {2000 * slope / 3600:.1f} worker-hours. This is extrapolated."
     )
 
@@ -150,11 +152,11 @@ def main() -> None:
     if most < 10:
         parser.error("--rows must make at least ten parts")
     sizes = [most // 10, most // 5, most]
-    runs = [*map(Run, sizes), Run(sizes[1], n_workers=1), Run(sizes[0], suffix="csv")]
+    runs = [*map(Run, sizes), Run(sizes[0], n_workers=1), Run(sizes[0], suffix="csv")]
     runs.append(Run(sizes[1], method="GaussianMixtureEM"))
     print_header(
-        *("Rows", "Format", "Method", "Workers", "Seconds", "Client MB", "Worker MB"),
-        *("Restarts", "Accuracy", "Estimate"),
+        *("Rows", "Format", "Method", "Workers", "Seconds", "CPU s", "Client MB"),
+        *("Worker MB", "Restarts", "Accuracy", "Estimate"),
     )
     found = {}
     with tempfile.TemporaryDirectory() as store:
@@ -164,7 +166,11 @@ def main() -> None:
                 found[run] = figures = measure(run, Path(folder, "parts"), Path(folder, "out"))
             print_row(
                 *(f"{run.n_parts * args.part_rows:,}", run.suffix, run.method, str(run.n_workers)),
-                *(f"{figures.seconds:.1f}", f"{figures.client / 1e6:,.0f}"),
+                *(
+                    f"{figures.seconds:.1f}",
+                    f"{figures.cpu_seconds:.0f}",
+                    f"{figures.client / 1e6:,.0f}",
+                ),
                 *(f"{figures.worker / 1e6:,.0f}", str(figures.n_restarts)),
                 *(f"{figures.accuracy:.1%}", f"{figures.estimate:.1%}"),
             )

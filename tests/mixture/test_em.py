@@ -59,6 +59,10 @@ def test_any_partitioning_gives_the_single_machine_fit(method, parameters, monke
     assert not np.allclose(pilot_only.predict_proba(X), whole.predict_proba(X), atol=1e-2)
 
 
+def test_the_pilot_stays_small_far_into_a_huge_table():
+    assert in_pilot(np.full(100_000, -1), first_row=10**13, n_rows=10**13 + 100_000).sum() <= 1
+
+
 @pytest.mark.parametrize("method", [NaiveBayesEM, GaussianMixtureEM])
 def test_given_shares_are_held(method):
     X, y, _ = make_counts(0)

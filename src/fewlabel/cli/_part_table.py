@@ -102,6 +102,14 @@ class PartedTable:
         """The type of every part's ``y``."""
         return self.rule.apply(pl.Series(dtype=self.target_type)).dtype
 
+    def filled_type(self, classes: pl.Series) -> pl.DataType:
+        """A type that holds both the given labels and a model's classes, in every part."""
+        dtype = self.target_type
+        if dtype.is_numeric() and not classes.cast(dtype, strict=False).has_nulls():
+            return dtype
+        is_mixed = self.rule.counts and self.label_type() != classes.dtype
+        return pl.String() if is_mixed else classes.dtype
+
     def settle(self, cells: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
         """Find out from a sample how numbers and dates are spelled; return it read, and notes."""
         sheet = replace(self.head, cells=cells, notes=[])

@@ -19,6 +19,7 @@ from .. import distributed
 from ..core import UNLABELED, Ints, progress, require_memory
 from ..distributed import Partitions, Piece, Plan, Verdicts, completed
 from ..mixture import in_pilot
+from ..storage import require_savable
 from ..tables import (
     LabelRule,
     Sheet,
@@ -28,6 +29,7 @@ from ..tables import (
     listed,
     name_key,
     result_columns,
+    result_names,
 )
 from . import _label, _predict
 from ._inputs import Problem, named_columns, read_options
@@ -157,6 +159,8 @@ def _fit_and_label(job: Job) -> Summary:
     surveys = job.survey(args.target, [args.target])
     table = _table_to_learn_from(job, surveys)
     model = _build_model(table, args)
+    if args.save:
+        require_savable(model)
     plan = distributed.plan_sample(model, [table.label_counts(each.spellings) for each in surveys])
     _require_room_for_sample(plan, table, surveys)
     drawn = job.each("Sampling parts", table.read, partial(_draw, plan), plan.starts)
@@ -206,7 +210,7 @@ def _table_to_learn_from(job: Job, surveys: list[Survey]) -> PartedTable:
     table.rule.require_two_classes(target)
     if not args.trust_target:
         table.rule.require_class_like(target, sum(each.spellings.total() for each in surveys))
-    if any(each.earlier for each in surveys):
+    if any(result_names(target)[0] in each.earlier for each in surveys):
         job.notes.append(
             f"The columns of an earlier run were not read: only labels in {target!r} count."
         )
@@ -251,7 +255,7 @@ def _judge_by_fit(
     known: Verdicts,
 ) -> tuple[pl.DataFrame, int]:
     verdicts = distributed.judge_part(model, X, plan.codes(y), known)
-    dtype = table.target_type if table.target_type.is_numeric() else y.dtype
+    dtype = table.filled_type(pl.Series(model.classes_.tolist()))
     return _typed(result_columns(table.target, *verdicts, min_confidence), dtype), 0
 
 
@@ -269,9 +273,7 @@ def _predict_with(model: Any, job: Job) -> Summary:
         job.notes += table.settle(pl.concat(pieces))[1]
     classes = pl.Series(model.classes_.tolist())
     _spell_as(table.rule, classes)
-    is_mixed = table.rule.counts and table.label_type() != classes.dtype
-    dtype = pl.String() if is_mixed else classes.dtype
-    judge = partial(_judge_by_model, model, target, dtype, args.min_confidence)
+    judge = partial(_judge_by_model, model, target, table.filled_type(classes), args.min_confidence)
     totals, n_agreed = job.write(table, judge)
     facts = {"n_agreed": n_agreed, "model": str(args.model)}
     return job.summary(table, totals) | count_results(totals) | facts

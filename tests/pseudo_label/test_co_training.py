@@ -108,3 +108,13 @@ def test_a_missing_cell_in_a_view_is_named(frames):
     frame = frames.DataFrame({"a": [0.0, 1, 0], "b": [0.0, 1, None]})
     with pytest.raises(ValueError, match="'b' has missing cells"):
         CoTraining(views=["a", "b"]).fit(frame, [0, 1, -1])
+
+
+def test_a_useless_view_among_several_does_not_mislead_the_rest():
+    rng, truth = np.random.default_rng(0), np.arange(600) % 3
+    telling = [3 * np.eye(3)[truth] + rng.normal(size=(600, 3)) for _ in range(2)]
+    X = np.hstack([*telling, rng.normal(size=(600, 3))])
+    y = np.where(np.arange(600) < 15, truth, -1)
+    model = CoTraining(views=[slice(0, 3), slice(3, 6), slice(6, 9)], random_state=0).fit(X, y)
+    # Wrong pseudo-labels would blur the class means, and so the probabilities.
+    assert model.predict_proba_views(X)[0, np.arange(600), truth].mean() > 0.9

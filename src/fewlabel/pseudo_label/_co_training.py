@@ -41,7 +41,8 @@ class CoTraining(ViewClassifier):
         drawn evenly or by relevance, whose learners pick and predict by their mean probability.
     per_class : int or dict, default=None
         The rows of each class that a view labels in a round. By default they follow the estimated
-        class shares and grow, so that six rounds take up most of the unlabeled rows.
+        class shares and grow, so that six rounds take up most of the unlabeled rows; and three or
+        more views pick together, so that a weak one cannot mislead the rest.
     pool_size : int, default=None
         Pick among this many random unlabeled rows; by default among all.
     n_subspaces : int, default=10

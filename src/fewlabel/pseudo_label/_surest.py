@@ -43,6 +43,8 @@ def share_surest(
     per_class : ndarray of shape (n_classes,), default=None
         The rows that a learner picks in a round. By default they follow the estimated class
         shares, and grow by a constant factor so as to take up most unlabeled rows in six rounds.
+        Three or more learners then pick together, by the product of their probabilities, since the
+        weakest of many would otherwise teach its mistakes to all.
     pool_size : int, default=None
         Pick among this many random rows, topped up after each round; by default among all.
     combine : callable, default=None
@@ -57,9 +59,11 @@ def share_surest(
     def pick(quota: Ints, pool: Ints, lesson: Lesson) -> Lesson:
         if combine is not None:
             return surest([np.log(combine(room.learners, pool) + TINY)], quota)
-        return surest((learner.log_probabilities(pool) for learner in room.learners), quota)
+        opinions = [learner.log_probabilities(pool) for learner in room.learners]
+        return surest([np.asarray(sum(opinions))] if as_one else opinions, quota)
 
-    n_pickers = 1 if combine else len(room.learners)
+    as_one = combine is not None or (per_class is None and len(room.learners) > 2)
+    n_pickers = 1 if as_one else len(room.learners)
     schedule = quotas(room, per_class, pool_size, n_pickers)
     return accumulate(room, (partial(pick, quota) for quota in schedule), pool_size)
 

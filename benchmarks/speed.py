@@ -1,10 +1,10 @@
 """Time each estimator beside its peers, or else beside its supervised base fitted on all rows.
 
 Each side runs in its own process, with the same threads, after a warm-up. Pairs of figures read
-"ours / theirs". A speedup is their time over ours. The error is on the unlabeled rows, of which up
-to 10,000 are predicted. Memory is the input plus the most that the fit added to it. A rival that
-runs out of time gives a speedup of "more than", and is not run on more rows. Our fits include
-labeling every row, which most peers leave to predict.
+"ours / theirs". A speedup is their time over ours. The error is on up to 10,000 unlabeled rows,
+the same for every side, by predict where there is one. Memory is the input plus the most that the
+fit added to it. A rival that runs out of time gives a speedup of "more than", and is not run on
+more rows. Our fits include labeling every row, which most peers leave to predict.
 """
 
 import argparse

@@ -113,18 +113,17 @@ def _run(
     before = _status("VmRSS")
     model, seconds = _time(lambda: fit(task), settings, limit)
     timing = Timing(fit=seconds, memory=_status("VmHWM") - before + _size(task.X))
+    rows = np.random.default_rng(0).permutation(task.hidden)[:_PREDICTED_ROWS]
     filled = getattr(model, "transduction_", None)
     if filled is not None and (filled != -1).all():
-        timing = replace(timing, error=task.error(filled))
-    sender.send(timing)  # stands if predicting runs out of time
+        timing = replace(timing, error=float(np.mean(filled[rows] != task.truth[rows])))
+    sender.send(timing)  # stands if there is no predict, or it runs out of time
 
     if hasattr(model, "predict"):
-        rows = np.random.default_rng(0).permutation(task.hidden)[:_PREDICTED_ROWS]
         X = task.X[rows]
         predicted, seconds = _time(lambda: model.predict(X), settings, limit)
-        if np.isnan(timing.error) and not supervised:
-            timing = replace(timing, error=float(np.mean(predicted != task.truth[rows])))
-        sender.send(replace(timing, predict=seconds))
+        error = np.nan if supervised else float(np.mean(predicted != task.truth[rows]))
+        sender.send(replace(timing, predict=seconds, error=error))
 
 
 def _warm_up_task(task: Task) -> Task:

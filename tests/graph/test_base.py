@@ -155,6 +155,20 @@ def test_kernel_functions_and_all_pairs_agree():
         graph.HarmonicFunction(affinity=lambda left, right: np.eye(2)).fit(X, y)
 
 
+@pytest.mark.parametrize(
+    ("method", "setting"),
+    [
+        (graph.LabelSpreading, "n_neighbors"),
+        (graph.LabelSpreading, "n_components"),
+        (graph.LapRLS, "n_landmarks"),
+    ],
+)
+def test_a_setting_that_cannot_fit_is_refused_by_name(method, setting):
+    X = sp.eye_array(300_000, 10**6 if setting == "n_components" else 5, format="csr")
+    with pytest.raises(MemoryError, match=f"GB.*Lower {setting}"):
+        method(**{setting: 300_000}).fit(X, np.arange(300_000) % 3 - 1)
+
+
 def test_all_pairs_that_cannot_fit_are_refused_with_their_size():
     X = np.arange(1e6)[:, None]
     with pytest.raises(MemoryError, match=r"1,000,000 by 1,000,000.* GB.*knn"):

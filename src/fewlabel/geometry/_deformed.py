@@ -82,8 +82,7 @@ def deform_kernel(
     >>> bool(np.linalg.norm(features[0] - features[2]) < np.linalg.norm(features[2] - features[3]))
     True
     """
-    what = f"A kernel of {len(points):,} rows by {len(kernel.landmarks):,} landmarks"
-    require_memory(16 * len(points) * len(kernel.landmarks), what, "Lower n_landmarks.")
+    _require_kernel(len(points), len(kernel.landmarks))
     features = kernel.transform(points)
     if regularizer == "hessian":
         energy = _bending(features, graph, n_dims)
@@ -113,7 +112,14 @@ def deform_kernel(
 def manifold_rows(codes: Ints, n_landmarks: int) -> Ints:
     """Enough rows to estimate the roughness of so many kernel functions, some of them labeled."""
     labeled = sample_rows(np.flatnonzero(codes != UNLABELED), 2 * n_landmarks)
-    return np.union1d(labeled, sample_rows(np.arange(len(codes)), 20 * n_landmarks))
+    rows = np.union1d(labeled, sample_rows(np.arange(len(codes)), 20 * n_landmarks))
+    _require_kernel(len(rows), min(n_landmarks, len(rows)))  # before the graph is paid for
+    return rows
+
+
+def _require_kernel(n_rows: int, n_landmarks: int) -> None:
+    what = f"A kernel of {n_rows:,} rows by {n_landmarks:,} landmarks"
+    require_memory(16 * n_rows * n_landmarks, what, "Lower n_landmarks.")
 
 
 def _bending(features: Floats, graph: NeighborGraph, n_dims: int) -> Floats:

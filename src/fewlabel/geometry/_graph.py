@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..core import Floats, Ints
+from ..core import Floats, Ints, require_memory
 from ._neighbors import NeighborIndex, Neighbors, index_with_neighbors
 
 # A point is too far to be linked once it lies this many of a neighbor's own radii from it.
@@ -98,6 +98,8 @@ def neighbor_graph(
     """
     points = np.ascontiguousarray(points, dtype=np.float32)
     n = len(points)
+    what = f"A graph of {n:,} rows with {n_neighbors:,} neighbors each"
+    require_memory(60 * n * min(n_neighbors, n), what, "Lower n_neighbors.")
     firsts = first_equal_rows(points)
     is_first = firsts == np.arange(n)
     rows, copies = (np.flatnonzero(mask).astype(np.int32) for mask in (is_first, ~is_first))

@@ -79,6 +79,8 @@ def fit_reduction(X: Matrix, n_components: int | None = 50, scale: bool = True) 
     scales = column_scales(X) if scale else np.full(X.shape[1], float(X.max() - X.min()) or 1.0)
     if n_components is None or not rotates:
         return Reduction(center, scales, None)
+    what = f"Finding {n_components:,} components of {X.shape[1]:,} columns"
+    require_memory(16 * min(n_components, X.shape[0]) * sum(X.shape), what, "Lower n_components.")
     if scale and _has_fractions(X):
         scales = pool_units(X, scales)
     if sp.issparse(X):

@@ -105,3 +105,18 @@ def test_planted_columns_come_out_on_top_of_2000(seed):
     assert selector.fit(X, y).get_support(indices=True).tolist() == planted
     assert selector.estimator_.feature_importances_.sum() == pytest.approx(1)
     assert selector.estimator_.score(X, truth) > 0.9
+
+
+@pytest.mark.parametrize("forest", [CoForest, OptimCoForest])
+@pytest.mark.parametrize("unit", [1e-12, 1e60])
+def test_extreme_units_do_no_harm(forest, unit):
+    X, y, truth = blobs()
+    model = forest(n_estimators=10, random_state=0)
+    expected = model.fit(X, y).score(X, truth)
+    assert model.fit(X * unit, y).score(X * unit, truth) == pytest.approx(expected, abs=0.03)
+
+
+def test_a_given_tree_refuses_values_beyond_float32():
+    X, y, _ = blobs()
+    with pytest.raises(ValueError, match="too large"):
+        CoForest(DecisionTreeClassifier()).fit(X * 1e60, y)

@@ -72,6 +72,8 @@ class OptimCoForest(ForestClassifier):
         All zeros if no column helps.
     estimators_, views_ : list
         The trees, and the columns of each.
+    scales_ : ndarray of shape (n_features,)
+        What the columns are divided by: 1, unless their unit is extreme.
     history_ : History
         For each round ``n_added``, ``lesson_sizes`` and ``noise``, as in ``CoForest``.
 

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-from ..core import Matrix, Table
+from ..core import Floats, Matrix, Table
 from ..views import View, take_view
 from . import _shortcuts
 from ._discriminant import Discriminant
@@ -82,9 +82,17 @@ class Rows:
     @cached_property
     def _single(self) -> Matrix:
         if not sp.issparse(self.X):
-            return self.X.astype(np.float32, copy=False)
+            return _as_single(self.X)
         indices = sp.safely_cast_index_arrays(self.X)
-        return sp.csr_array((self.X.data.astype(np.float32), *indices), shape=self.X.shape)
+        return sp.csr_array((_as_single(self.X.data), *indices), shape=self.X.shape)
+
+
+def _as_single(values: Floats) -> Floats:
+    try:
+        with np.errstate(over="raise"):
+            return values.astype(np.float32, copy=False)
+    except FloatingPointError:
+        raise ValueError("X holds a value too large for a tree's float32. Scale it down.") from None
 
 
 def _is_plain(logistic: LogisticRegression) -> bool:

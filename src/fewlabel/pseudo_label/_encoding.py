@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from ..core import Floats, Matrix, Table, check_matrix, column_scales, is_frame, scale_columns
 
+_FEW_TEXTS = 50
 _FEWEST_WORDS = 500
 _HIGHEST_WORD_DENSITY = 0.1
 
@@ -53,8 +54,7 @@ def choose_encoding(X: Table) -> Encoding:
     """Weigh words for texts and for wide, non-negative rows that are nearly all zeros."""
     vocabulary = None
     if isinstance(X, list):
-        counter = _word_counter(None)
-        X, vocabulary = counter.fit_transform(X), counter.get_feature_names_out().tolist()
+        X, vocabulary = _count_shared_words(X)
     X = _as_matrix(X)
     n, width = X.shape
     if vocabulary or (width >= _FEWEST_WORDS and X.min() >= 0):
@@ -63,6 +63,15 @@ def choose_encoding(X: Table) -> Encoding:
             return WordWeighting(1 + np.log((1 + n) / (1 + rows_with)), vocabulary)
     center = np.zeros(width) if sp.issparse(X) else X.mean(axis=0, dtype=np.float64)
     return Standardizing(center, column_scales(X))
+
+
+def _count_shared_words(texts: list[str]) -> tuple[Matrix, list[str]]:
+    """Among many texts, a word of just one carries no label to another, and dilutes the rest."""
+    counter = _word_counter(None)
+    counts = counter.fit_transform(texts)
+    rows_with = counts.getnnz(axis=0)
+    kept = rows_with >= min(2 if len(texts) > _FEW_TEXTS else 1, rows_with.max())
+    return counts[:, kept], counter.get_feature_names_out()[kept].tolist()
 
 
 def _word_counter(vocabulary: list[str] | None) -> CountVectorizer:

@@ -6,7 +6,6 @@ more than half a point.
 """
 
 import argparse
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -120,16 +119,14 @@ def main() -> None:
     args = parser.parse_args()
     tasks = list(data.tasks(args.data / "score", draws=args.draws))
     sets = list(dict.fromkeys(task.name for task in tasks))
-    columns = "Error %", "Base", "Its error %", "Change", "Sets better / worse", "CPU s a fit"
+    columns = "Error %", "Base", "Its error %", "Change", "Sets better / worse"
     print_header("Method", *columns, *sets * args.by_set)
     known: dict[Method, np.ndarray] = {}
     for name in args.only:
         title, base = base_of(name)
         if base not in known:
             known[base] = errors(base, tasks)
-        start = time.process_time()
         error = errors(partial(ours, name), tasks)
-        seconds = (time.process_time() - start) / len(tasks)
         differences = by_set_and_draw(error - known[base], args.draws)
         by_set = differences.mean(axis=1)
         print_row(
@@ -139,7 +136,6 @@ def main() -> None:
             f"{known[base].mean():.1f}",
             change(differences),
             f"{(by_set < -_NOTABLE).sum()} / {(by_set > _NOTABLE).sum()}",
-            f"{seconds:.2f}",
             *[f"{value:+.1f}" for value in by_set] * args.by_set,
         )
 

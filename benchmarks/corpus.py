@@ -58,12 +58,14 @@ def view_slices(path: Path) -> list[slice]:
 
 
 def data_sets(data: Path) -> Iterator[DataSet]:
-    """Every set. Those beyond ``score/`` are cut to 1,500 rows."""
+    """Every set. Those beyond ``score/`` are cut to 1,500 rows, or 80 a class."""
     for path in sorted((data / "score").glob("*.npz")):
         yield DataSet(path.stem, path.stem, *load(path))
     made = (DataSet(name, name, *each) for name, each in _synthetic().items())
     for each in itertools.chain(_stored(data), made):
-        rows = np.random.default_rng(0).permutation(len(each.truth))[:_ROWS]
+        rows = np.random.default_rng(0).permutation(len(each.truth))[
+            : max(_ROWS, 80 * len(np.unique(each.truth)))
+        ]
         each.X = take_rows(each.X, rows)
         each.truth = np.unique(each.truth[rows], return_inverse=True)[1]
         each.name = f"+{each.name}"
@@ -96,6 +98,9 @@ def _stored(data: Path) -> Iterator[DataSet]:
     banking = _texts(data / "tables/banking77.parquet", ["text"], range(0, 77, 7))
     yield DataSet("banking", "banking", *banking)
     yield DataSet("banking embedded", "banking", *banking, embedding=EMBEDDING)
+    intents = _texts(data / "tables/banking77.parquet", ["text"], range(1, 77, 2))
+    yield DataSet("many intents", "banking", *intents)
+    yield DataSet("many intents embedded", "banking", *intents, embedding=EMBEDDING)
     X, truth = load(data / "large" / "letter.npz")
     five = np.isin(truth, [1, 3, 7, 10, 17])
     yield DataSet("five letters", "letter", X[five], truth[five])

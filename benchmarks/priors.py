@@ -24,7 +24,7 @@ from fewlabel.auto._sample import draw_sample
 
 _ROWS_KEPT, _ROWS_FITTED, _N_FOLDS = 800, 250, 4
 # Between the log loss, at 0, and the expected error, at 1.
-_BOUNDEDNESS = 0.5
+_BOUNDEDNESS = 0.65
 _PENALTY, _OMEN_PENALTY = 4e-4, 0.1
 _COVERAGE = 0.915
 

@@ -8,7 +8,7 @@ from typing import Literal
 from ..mixture import GaussianMixtureEM, NaiveBayesEM
 from ..pseudo_label import CoTraining
 from ._fold_learners import forest, refitted
-from ._kernel_learners import clusters, graph, linear, radial
+from ._kernel_learners import clusters, graph, linear, radial, smoothed
 from ._opinion import Opinion, Problem
 
 _SIZES = (2, 2, 3, 3, 4, 4, 6, 6, 8, 12, 16, 24, 32, 48)
@@ -43,7 +43,7 @@ class Candidate:
 
 
 def _naive_bayes(problem: Problem) -> Opinion:
-    return refitted(problem, NaiveBayesEM())
+    return refitted(problem, NaiveBayesEM(max_iter=15))
 
 
 def _gaussian(problem: Problem) -> Opinion:
@@ -66,6 +66,8 @@ CANDIDATES = {
     "local kernel": Candidate(partial(radial, narrowness=2), "local"),
     "graph": Candidate(graph, "ranked principal", per_view=True, most_labels=1000),
     "local graph": Candidate(partial(graph, shift=0.02), "sharp local", most_labels=1000),
+    "smoothed kernel": Candidate(smoothed, "directions", per_view=True),
+    "rotated forest": Candidate(partial(forest, extra=True, n_repeats=8), "local"),
     "clusters": Candidate(
         partial(clusters, sizes=_SIZES + _SIZES[:6], widths=(20, 6, 20, 12, 30), floor=0.005),
         "principal",
@@ -88,7 +90,7 @@ CANDIDATES = {
     ),
     "Gaussian EM": Candidate(_gaussian, "ranked principal", per_view=True, most_labels=5000),
     "naive Bayes EM": Candidate(
-        _naive_bayes, "words", per_view=True, needs="words", most_labels=5000
+        _naive_bayes, "flat words", per_view=True, needs="words", most_labels=5000
     ),
     "co-training": Candidate(_co_training, "columns", needs="views", most_labels=1000),
 }

@@ -1,10 +1,11 @@
 """Candidates that make features without labels, and fit ridge regression to them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
+from sklearn.preprocessing import normalize
 
 from ..core import Floats, Matrix
 from ..geometry import (
@@ -117,6 +118,17 @@ def graph(problem: Problem, n_neighbors: int = 10, shift: float = 0.03) -> Opini
     scores = solve(system, ridge.coef * roots, tol=0.003)
     scores += ridge.intercept - scores.mean(axis=0)
     return Opinion(GraphScorer(found.neighborhoods, scores), scores, ridge.held_out)
+
+
+def smoothed(problem: Problem, n_neighbors: int = 25, n_steps: int = 8) -> Opinion:
+    """Kernel ridge regression on directions that are averaged over a neighbor graph."""
+    start = points = problem.points
+    found = neighbor_graph(start, min(n_neighbors, 3 + len(start) // (5 * problem.n_classes)))
+    walk = normalize(found.weights, "l1")
+    for _ in range(n_steps):
+        points = normalize(walk @ points + start / 10)
+    opinion = radial(replace(problem, points=points))
+    return opinion._replace(scorer=GraphScorer(found.neighborhoods, opinion.scores))
 
 
 def _ridge(labeled: Floats, mean: Floats, problem: Problem) -> Ridge:

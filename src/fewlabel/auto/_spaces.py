@@ -19,6 +19,8 @@ _SPREADS_IN_UNIFORM = 3.5
 _LEAST_COMPONENTS, _MOST_COMPONENTS = 50, 150
 _LEAST_TOPICS, _MOST_TOPICS = 100, 300
 _EXACT_WIDTH = 400
+_LARGEST_WORD = 10
+_FLATNESS = {"words": 0.0, "flat words": 0.5}
 _LOCAL_ROWS, _LOCAL_NEIGHBORS = 3000, 6
 # Farther out than this, float32 squares lose the other columns.
 _FARTHEST = 1e3
@@ -65,30 +67,36 @@ class Words:
     """Many columns that are mostly zero, such as the words of a text."""
 
     columns: Ints
-    units: Floats
+    are_counts: bool
+    weights: Floats
     rarity: Floats
     topics: Reduction | None = None
     center: Floats | None = None
 
     @classmethod
     def fit(cls, X: Matrix, columns: Ints, n_classes: int) -> "Words":
-        counts = sp.csr_array(take_view(X, columns), dtype=np.float64)
-        uses = (counts != 0).sum(axis=0)
-        units = np.where(uses > 0, abs(counts).sum(axis=0) / np.maximum(uses, 1), 1)
+        cells = sp.csr_array(take_view(X, columns), dtype=np.float64)
+        uses = (cells != 0).sum(axis=0)
+        rarity = 1 + np.log((1 + X.shape[0]) / (1 + uses))
+        are_counts = bool((cells.data == cells.data.round()).all())
+        # Fractions are weights already, such as tf-idf, but no column may drown the others.
+        sizes = abs(cells).sum(axis=0) / np.maximum(uses, 1)
+        largest = _LARGEST_WORD * np.median(sizes[uses > 0]) if uses.any() else 1.0
+        weights = rarity if are_counts else 1 / np.maximum(sizes, largest)
         # A word of one row links no two rows, and would only lengthen that one.
-        rarity = (1 + np.log((1 + X.shape[0]) / (1 + uses))) * np.where(uses > 1, 1, 0.1)
-        words = cls(columns, units, rarity)
+        words = cls(columns, are_counts, weights * np.where(uses > 1, 1, 0.1), rarity)
         n_topics = int(np.clip(4 * n_classes, _LEAST_TOPICS, _MOST_TOPICS))
         words.topics = fit_reduction(words.weighted(X), n_topics, scale=False)
         words.center = words.plain(X).mean(axis=0)
         return words
 
-    def weighted(self, X: Matrix) -> Matrix:
-        """Sublinear tf-idf at unit length."""
-        counts = sp.csr_array(take_view(X, self.columns), dtype=np.float64)
-        sizes = np.sign(counts.data) * np.log1p(abs(counts.data) / self.units[counts.indices])
-        entries = (sizes * self.rarity[counts.indices]).astype(np.float32)
-        return normalize(sp.csr_array((entries, counts.indices, counts.indptr), counts.shape))
+    def weighted(self, X: Matrix, flatness: float = 0.0) -> Matrix:
+        """Sublinear tf-idf at unit length, with the idf lowered by the power ``flatness``."""
+        cells = sp.csr_array(take_view(X, self.columns), dtype=np.float64)
+        sizes = np.sign(cells.data) * np.log1p(abs(cells.data)) if self.are_counts else cells.data
+        entries = sizes * (self.weights / self.rarity**flatness)[cells.indices]
+        parts = entries.astype(np.float32), cells.indices, cells.indptr
+        return normalize(sp.csr_array(parts, cells.shape))
 
     def plain(self, X: Matrix) -> Floats:
         assert self.topics is not None
@@ -131,8 +139,8 @@ class Spaces:
 class Points:
     """Some rows in every space, each computed when it is first asked for.
 
-    The spaces are "columns", "words", "plain", "ranked" and those of ``_PROJECTIONS``. A
-    projection that ``spaces`` lacks is learned from these rows.
+    The spaces are "columns", "plain", "ranked", "directions" and those of ``_FLATNESS`` and
+    ``_PROJECTIONS``. A projection that ``spaces`` lacks is learned from these rows.
     """
 
     def __init__(self, spaces: Spaces, X: Matrix) -> None:
@@ -156,10 +164,13 @@ class Points:
         if name == "ranked":
             parts = zip(sources, self.parts, gains[1], strict=True)
             return np.hstack([source.ranked(part) * gain for source, part, gain in parts])
+        if name == "directions":
+            return normalize(self["principal"])
         if name == "columns":
             return self.X
-        if name == "words":
-            return sp.hstack([s.weighted(self.X) for s in sources if isinstance(s, Words)], "csr")
+        if name in _FLATNESS:
+            texts = (source for source in sources if isinstance(source, Words))
+            return sp.hstack([text.weighted(self.X, _FLATNESS[name]) for text in texts], "csr")
         if name not in self.spaces.projections:
             base, learn = _PROJECTIONS[name]
             center = self[base].mean(axis=0)

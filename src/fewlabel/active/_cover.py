@@ -5,10 +5,10 @@ import numpy as np
 from ..core import Floats, Ints
 from ..geometry import rbf_kernel
 
-_SHARPNESS = 1.0
 
-
-def cover(points: Floats, known: Floats, needs: Floats, n: int) -> Ints:
+def cover(
+    points: Floats, known: Floats, needs: Floats, n: int, rng: np.random.RandomState | None = None
+) -> Ints:
     """Pick, one by one, the point that is most like the needy points that nothing covers yet.
 
     This is greedy facility location, so a batch is diverse, and any first part of it is good too.
@@ -23,6 +23,9 @@ def cover(points: Floats, known: Floats, needs: Floats, n: int) -> Ints:
         How much each point stands to gain.
     n : int
         How many to pick, at most ``n_points``.
+    rng : RandomState, default=None
+        If given, every third pick is drawn from the points that are least covered. The others
+        favor crowded places, and can all miss a class that is spread thin.
 
     Returns
     -------
@@ -33,7 +36,7 @@ def cover(points: Floats, known: Floats, needs: Floats, n: int) -> Ints:
     squares = np.sum(points**2, axis=1)
     gaps = squares[:200, None] + squares - 2 * points[:200] @ points.T
     cell = np.median(np.quantile(gaps, min(2 / (len(known) + n), 0.5), axis=1))
-    gamma = _SHARPNESS / max(float(cell), 1e-3 * float(gaps.mean()), 1e-9)
+    gamma = 1 / max(float(cell), 1e-3 * float(gaps.mean()), 1e-9)
     likeness = rbf_kernel(points, points, gamma)
     # Its own label is worth to a point no more than its neighbor's, or outliers would be picked.
     np.fill_diagonal(likeness, 0)
@@ -41,8 +44,12 @@ def cover(points: Floats, known: Floats, needs: Floats, n: int) -> Ints:
     covered = rbf_kernel(points, known, gamma).max(axis=1, initial=0)
     gains = np.maximum(likeness - covered, 0) @ needs
     picks = []
-    for _ in range(n):
-        picks.append(best := int(gains.argmax()))
+    for turn in range(n):
+        best = int(gains.argmax())
+        if rng is not None and turn % 3 == 2:
+            chances = np.isfinite(gains) * (1.001 - covered.astype(np.float64)) ** 8
+            best = int(rng.choice(len(points), p=chances / chances.sum()))
+        picks.append(best)
         moved = np.flatnonzero(likeness[best] > covered)
         gains -= (
             np.clip(likeness[:, moved], covered[moved], likeness[best, moved]) - covered[moved]

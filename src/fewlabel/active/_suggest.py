@@ -76,7 +76,8 @@ def suggest(
     labeled = sample_rows(np.flatnonzero(codes != UNLABELED), _MOST_CHOICES)
     weighed = blank[:_MOST_WEIGHED]
     rows = np.r_[weighed, labeled]
-    if strategy == "representative" or (strategy == "auto" and codes.max() < 1):
+    explores = strategy == "representative" or (strategy == "auto" and codes.max() < 1)
+    if explores:
         encoder, encoded = as_matrix(take_rows(X, rows), codes[rows])
         points = fit_views(encoded, find_views(encoded, encoder, []), n_classes=2)[""]
         needs = np.ones(len(rows))
@@ -84,7 +85,7 @@ def suggest(
         model = AutoClassifier(random_state=rng).fit(X, y) if model is None else model
         points = Points(model.spaces_, model.encode(take_rows(X, rows)))
         needs = _needs(model, points, strategy)
-    picks = _pick(points[LIKENESS], needs[: len(weighed)].astype(np.float32), n, rng)
+    picks = _pick(points[LIKENESS], needs[: len(weighed)].astype(np.float32), n, rng, explores)
     others = blank[~np.isin(np.arange(len(blank)), picks)]
     return np.r_[blank[picks], others][:n]
 
@@ -100,7 +101,9 @@ def _needs(model: AutoClassifier, points: Points, strategy: str) -> Floats:
     return 1 - np.sum(shares**2, axis=1)
 
 
-def _pick(points: Floats, needs: Floats, n: int, rng: np.random.RandomState) -> Ints:
+def _pick(
+    points: Floats, needs: Floats, n: int, rng: np.random.RandomState, explores: bool
+) -> Ints:
     """Choose among the first ``len(needs)`` points; the others are labeled."""
     known, needs = points[len(needs) :], needs + 1e-6
     # A row that equals a labeled one, or an earlier one, adds its need to that one.
@@ -113,4 +116,5 @@ def _pick(points: Floats, needs: Floats, n: int, rng: np.random.RandomState) -> 
         needs = needs**0.5
     if not len(choices):
         return choices
-    return choices[cover(points[choices], known, needs[choices], min(n, len(choices)))]
+    n = min(n, len(choices))
+    return choices[cover(points[choices], known, needs[choices], n, rng if explores else None)]

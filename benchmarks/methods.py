@@ -100,9 +100,9 @@ def change(differences: np.ndarray) -> str:
     """The mean and its standard error, for differences by set and draw."""
     n_sets, n_draws = differences.shape
     if n_draws == 1:
-        return f"{differences.mean():+.1f}"
+        return f"{differences.mean():+z.1f}"
     margin = np.sqrt(differences.var(axis=1, ddof=1).mean() / (n_sets * n_draws))
-    return f"{differences.mean():+.1f} ± {margin:.1f}"
+    return f"{differences.mean():+z.1f} ± {margin:.1f}"
 
 
 def by_set_and_draw(values: np.ndarray, n_draws: int) -> np.ndarray:

@@ -37,8 +37,8 @@ def make_topics(n_classes=3, n=90, seed=0):
 
 
 def test_scikit_learn_checks(model):
-    if "Forest" in type(model).__name__:
-        model.set_params(n_estimators=20)  # the checks fit some 70 forests
+    if "n_estimators" in model.get_params():
+        model.set_params(n_estimators=20)  # the checks fit some 70 ensembles
     check_estimator(model, on_skip=None)
 
 

@@ -29,7 +29,7 @@ CASES = [
         ours=lambda task: fewlabel.GraphBoost(random_state=0),
         base=lambda task: AdaBoostClassifier(_TREE, n_estimators=200, random_state=0),
     ),
-    # The peer stops once a learner's error passes a half: on 500 rows, after 7 to 30 rounds of 50.
+    # The peer stops once a learner's error passes a half: on 500 rows, with most seeds early.
     Case(
         "Assemble",
         ours=lambda task: fewlabel.Assemble(random_state=0),

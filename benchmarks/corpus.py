@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sklearn.datasets import make_classification
+from sklearn.datasets import make_circles, make_classification, make_moons
 
 from benchmarks.data import hide_labels, keep_labels, load
 from fewlabel.core import take_rows
@@ -109,6 +109,10 @@ def _stored(data: Path) -> Iterator[DataSet]:
     yield DataSet("one digit", "penbased", X, truth == 3)
     X, truth = load(data / "score" / "segment.npz")
     yield DataSet("merged segments", "segment", X, np.array([0, 0, 1, 0, 2, 0, 1])[truth])
+    # Labels that mean nothing, which the estimate has to see through.
+    for name in ("australian", "ionosphere", "vehicle", "wdbc"):
+        X, truth = load(data / "score" / f"{name}.npz")
+        yield DataSet(f"shuffled {name}", name, X, np.random.default_rng(0).permutation(truth))
 
 
 def _texts(path: Path, columns: list[str], classes: Any = None) -> tuple[pl.DataFrame, np.ndarray]:
@@ -156,6 +160,8 @@ def _synthetic() -> dict[str, tuple[np.ndarray, np.ndarray]]:
     X = rng.normal(size=(600, 8))
     made["weak signal"] = X, 0.6 * X[:, 0] + X[:, 1] * X[:, 2] / 2 + rng.normal(size=600) > 0.7
     made["no signal"] = rng.normal(size=(600, 3)) + 4 * np.eye(3)[np.arange(600) % 3], X[:, 7] > 0
+    made["moons"] = make_moons(800, noise=0.1, random_state=1)
+    made["circles"] = make_circles(800, noise=0.08, factor=0.5, random_state=1)
     made["blobs"] = make_classification(
         n, 20, n_informative=5, n_classes=3, class_sep=1.3, weights=[0.55, 0.3], random_state=1
     )

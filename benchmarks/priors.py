@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize
+from scipy.optimize import least_squares, minimize
 from scipy.special import softmax
 
 from benchmarks.corpus import DataSet, data_sets
@@ -25,7 +25,7 @@ from fewlabel.auto._sample import draw_sample
 _ROWS_KEPT, _ROWS_FITTED, _N_FOLDS = 800, 250, 4
 # Between the log loss, at 0, and the expected error, at 1.
 _BOUNDEDNESS = 0.65
-_PENALTY, _OMEN_PENALTY = 4e-4, 0.1
+_PENALTY, _OMEN_PENALTY = 4e-4, 0.3
 _COVERAGE = 0.915
 
 
@@ -167,28 +167,31 @@ def observe(trials: list[Trial], priors: dict[str, float]) -> pl.DataFrame:
 
 
 def learn_estimate(seen: pl.DataFrame) -> dict[str, float]:
-    """Fit the estimate by least squares, and its interval to the wanted coverage."""
+    """Fit the estimate by robust least squares, and its interval to the wanted coverage."""
     priors = {"interval: base": 1.0, "interval: labels": 1.0}
     for of in ("baseline", "accuracy"):
         rows = seen.filter(of=of)
         names = [f"{of}: {name}" for name in ("strength", "ease", *_estimate.OMENS)]
         weights, true = rows["weight"].to_numpy(), rows["true"].to_numpy()
+        evidence = _evidence(rows)
         # With more labels a miss is smaller, and counts for more.
-        weights = weights**2 * rows["n_judged"].to_numpy().clip(0, 200) ** 0.5
+        weights = weights * evidence.n_judged.clip(0, 200) ** 0.25
 
-        def misfit(theta, names=names, rows=rows, of=of, weights=weights, true=true):
-            mean = _estimate.posterior(_evidence(rows), dict(zip(names, theta, strict=True)), of)
-            return weights @ (mean - true) ** 2 + _OMEN_PENALTY * theta[3:] @ theta[3:]
+        def misses(theta, names=names, evidence=evidence, of=of, weights=weights, true=true):
+            mean = _estimate.posterior(evidence, dict(zip(names, theta, strict=True)), of)
+            return np.r_[weights * (mean - true), _OMEN_PENALTY * theta[3:]]
 
-        priors |= zip(names, minimize(misfit, np.ones(len(names)) / 2).x.tolist(), strict=True)
-    options = []
+        start = np.r_[3.5, 1, np.zeros(len(_estimate.OMENS))]
+        best = least_squares(misses, start, loss="soft_l1", f_scale=0.1).x
+        priors |= zip(names, best.tolist(), strict=True)
+    options, trust = [], rows["weight"].to_numpy() ** 2
     for base in np.arange(0, 10, 0.5):
         for labels in np.arange(0.5, 1.01, 0.05):
             tried = priors | {"interval: base": base, "interval: labels": labels}
             _, low, high = estimated(rows, tried)
             covered = (low <= true) & (true <= high)
             many = rows["n_judged"].to_numpy() > 60
-            if min(covered[many].mean(), covered[~many].mean()) >= _COVERAGE:
+            if min(np.average(covered[g], weights=trust[g]) for g in (many, ~many)) >= _COVERAGE:
                 options.append((np.mean(high - low), tried))
     return min(options, key=lambda option: option[0])[1]
 

@@ -67,10 +67,12 @@ def posterior(evidence: Evidence, priors: Priors, of: str = "accuracy") -> Float
     allows for labels that were picked because they were hard, or easy.
     """
     n, n_classes, hits, held_out_confidence, confidence, clarity = evidence
-    log_odds, clarity = logit((n * hits + 1) / (n + 2)), logit(0.01 + 0.98 * clarity) - 1.5
+    chance = 1 / n_classes
+    skill, sureness = np.maximum(np.array([hits, confidence]) - chance, 0) / (1 - chance)
+    log_odds, clarity = logit((n * skill + 1) / (n + 2)), logit(0.01 + 0.98 * clarity) - 1.5
     omens = (
         1,
-        logit(0.01 + 0.98 * confidence),
+        logit(0.01 + 0.98 * sureness),
         np.log(np.minimum(n_classes, 26) / 2),
         np.log(np.clip(n / n_classes, 2, 80) / 10),
         log_odds,
@@ -78,7 +80,8 @@ def posterior(evidence: Evidence, priors: Priors, of: str = "accuracy") -> Float
         log_odds * clarity,
     )
     terms = {f"{of}: {name}": omen for name, omen in zip(OMENS, omens, strict=True)}
-    foretold, strength = expit(combine(terms, priors)), np.exp(priors[f"{of}: strength"])
+    foretold = chance + (1 - chance) * expit(combine(terms, priors))
+    strength = np.exp(priors[f"{of}: strength"])
     measured = np.clip(hits + priors[f"{of}: ease"] * (confidence - held_out_confidence), 0, 1)
     mean = (strength * foretold + n * measured) / (strength + n)
     return np.clip(mean, 0.5 / (n + 10), 1 - 0.5 / (n + 10))

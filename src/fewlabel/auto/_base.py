@@ -45,8 +45,8 @@ MOST_CLASSES, MOST_COLUMNS = 1000, 5_000_000
 # The space in which rows are like or unlike one another.
 LIKENESS = "ranked principal"
 _LEAST_CONFIDENCE = 0.6
-# A label is doubted if, hidden, it is given this little and another class this many times more.
-_DOUBTED_BELOW, _DOUBTED_ODDS = 0.1, 9
+# A label is doubted if, with it hidden, another class is given more than this.
+_DOUBTED_ABOVE = 0.9
 
 
 class Outcome(NamedTuple):
@@ -162,9 +162,7 @@ class AssessedClassifier(SemiSupervisedClassifier):
         self.confidence_ = np.where(codes == UNLABELED, probabilities.max(axis=1), 1)
         rows, held_out = self.held_out_rows_, self.held_out_distributions_
         own = held_out[np.arange(len(rows)), codes[rows]]
-        doubted = (own < _DOUBTED_BELOW) & (
-            held_out.max(axis=1) > np.maximum(_DOUBTED_ODDS * own, 0.7)
-        )
+        doubted = (held_out.max(axis=1) > _DOUBTED_ABOVE) & (own < 1 - _DOUBTED_ABOVE)
         if not np.isnan(self.assessment_.accuracy):
             self.status_[rows[doubted]], self.confidence_[rows[doubted]] = "doubted", own[doubted]
         return probabilities

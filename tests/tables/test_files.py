@@ -234,3 +234,12 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path, failure, raised)
 def test_a_category_called_average_is_not_a_row_of_totals(tmp_path):
     X, _ = features(save(tmp_path, "rating,x,kind\nAverage,1,a\nGood,2,b\nAverage,3,\n"))
     assert X["x"].to_list() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.parquet", "out.jsonl"])
+@pytest.mark.parametrize("added", [["kind_filled", "kind_status"], ["new", "new_suggested"]])
+def test_a_repeated_header_is_still_set_aside_in_the_output(tmp_path, name, added):
+    sheet = read_sheet(save(tmp_path, SAVED["header again"]))
+    results = pl.DataFrame({column: ["a", None, "b"] for column in added})
+    write_sheet(sheet, results, tmp_path / name)
+    assert find_data_rows(read_sheet(tmp_path / name)).tolist() == [0, 2]

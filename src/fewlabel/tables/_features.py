@@ -9,6 +9,7 @@ import polars as pl
 from ..core import Ints, Mask
 from ._cells import Reading, as_text, read_dates, read_numbers, text_kind, tidy_or_missing
 from ._csv import Dialect
+from ._results import SUFFIXES, SUGGESTED
 from ._sheet import ReadOptions, Sheet, counted, listed
 
 _TOTAL = r"(?i)^\s*((grand |sub)?totals?|sum|summe|gesamt|average|mean)\s*:?\s*$|^```$"
@@ -25,10 +26,8 @@ def find_data_rows(sheet: Sheet) -> Ints:
     empty = _all_cells(cells, lambda column: ~_is_filled(column))
     filled = np.flatnonzero(~empty)
     aside = {"empty": np.flatnonzero(empty).tolist()}
+    aside["the header again"] = np.flatnonzero(_repeats_the_header(sheet)).tolist()
     if sheet.first_row > 1 and len(filled):  # formats without a header row have none of these
-        names = dict(zip(cells.columns, sheet.header, strict=True))
-        is_header = _all_cells(cells, lambda c: as_text(c).fill_null("") == names[c.name])
-        aside["the header again"] = np.flatnonzero(is_header).tolist()
         aside["units"] = [filled[0]] if _holds_units(cells[filled[:100]]) else []
         aside["totals or a footer"] = [
             row for row in filled[-_LAST_ROWS:] if _holds_totals(cells, int(row))
@@ -101,6 +100,25 @@ def _all_cells(frame: pl.DataFrame, test: Callable[[pl.Series], pl.Series]) -> M
         if not len(rows):
             break
     return np.isin(np.arange(len(frame)), rows)
+
+
+def _repeats_the_header(sheet: Sheet) -> Mask:
+    """Such a row stays blank in the columns that a run adds, so there a blank matches too."""
+    names = dict(zip(sheet.cells.columns, sheet.header, strict=True))
+    added = {name for name in names if name.endswith((*SUFFIXES, SUGGESTED))}
+    added |= {name.removesuffix(SUGGESTED) for name in added}
+    is_typed = sheet.first_row == 1 and any(
+        cells.dtype != pl.String for cells in sheet.cells if cells.name not in added
+    )
+    if is_typed or added >= names.keys():
+        return np.zeros(len(sheet.cells), dtype=bool)
+
+    def matches(cells: pl.Series) -> pl.Series:
+        text = as_text(cells).fill_null("")
+        is_name = text == names[cells.name]
+        return is_name | (text == "") if cells.name in added else is_name
+
+    return _all_cells(sheet.cells, matches)
 
 
 def _holds_units(head: pl.DataFrame) -> bool:

@@ -11,7 +11,7 @@ from ._cells import tidy_or_missing
 from ._sheet import Sheet, listed
 
 STATUSES = ("given", "doubted", "predicted", "unsure")
-_SUFFIXES = ("_filled", "_confidence", "_status")
+SUFFIXES = ("_filled", "_confidence", "_status")
 SUGGESTED = "_suggested"
 
 # The number of rows by class, status, and confidence rounded down to whole percent.
@@ -20,7 +20,7 @@ Tally: TypeAlias = Counter[tuple[Any, str, int]]
 
 def result_names(target: str) -> list[str]:
     """The names of the three columns that are added for a target."""
-    return [target + suffix for suffix in _SUFFIXES]
+    return [target + suffix for suffix in SUFFIXES]
 
 
 def earlier_results(sheet: Sheet, target: str) -> list[str]:

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl.worksheet.table import Table
 
 from fewlabel.tables import (
     ReadOptions,
@@ -243,3 +244,21 @@ def test_a_repeated_header_is_still_set_aside_in_the_output(tmp_path, name, adde
     results = pl.DataFrame({column: ["a", None, "b"] for column in added})
     write_sheet(sheet, results, tmp_path / name)
     assert find_data_rows(read_sheet(tmp_path / name)).tolist() == [0, 2]
+
+
+def test_a_filter_and_a_table_take_in_the_added_columns(tmp_path):
+    workbook = openpyxl.Workbook()
+    filtered, tabled = workbook.active, workbook.create_sheet()
+    for page in workbook:
+        for row in [("size", "kind"), (1, "a"), (2, None)]:
+            page.append(row)
+    filtered.auto_filter.ref = "A1:B3"
+    tabled.add_table(Table(displayName="Orders", ref="A1:B3"))
+    workbook.save(path := tmp_path / "book.xlsx")
+    for number in "1122":  # a second run replaces the column
+        sheet = read_sheet(path, ReadOptions(sheet=number))
+        write_sheet(sheet, pl.DataFrame({"kind_filled": ["a", "b"]}), path)
+    filtered, tabled = openpyxl.load_workbook(path)
+    table = tabled.tables["Orders"]
+    assert filtered.auto_filter.ref == table.ref == table.autoFilter.ref == "A1:C3"
+    assert table.column_names == ["size", "kind", "kind_filled"]

@@ -17,6 +17,8 @@ import openpyxl
 import polars as pl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
 from openpyxl.utils.datetime import to_excel
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.table import TableColumn
 
 from ._cells import as_text
 from ._frames import from_values
@@ -84,6 +86,7 @@ def write_into_workbook(sheet: Sheet, added: pl.DataFrame, path: Path) -> None:
         new_name = page.cell(sheet.first_row - 1, number)
         new_name.font, new_name.fill = copy(last_name.font), copy(last_name.fill)
         page.column_dimensions[new_name.column_letter].width = len(column.name) + 4
+    _widen_filters(page, sheet.first_row - 1, sheet.cells.width, names)
     _save(book, path)
 
 
@@ -145,6 +148,22 @@ def _put_column(page: Any, name: str, column: pl.Series, header_row: int, number
             cell.data_type = "s"  # or a text that starts with = would be run as a formula
         else:
             cell.value = value
+
+
+def _widen_filters(page: Any, header_row: int, old_width: int, names: list[str]) -> None:
+    """Sorting by a filter moves only the cells in its range, and would leave the results behind."""
+    areas = [page.auto_filter]
+    for table in page.tables.values():
+        span = CellRange(table.ref)
+        if (span.min_row, span.max_col) == (header_row, old_width):  # a table can have no gap
+            last = max(column.id for column in table.tableColumns)
+            for number, name in enumerate(names[old_width:], start=last + 1):
+                table.tableColumns.append(TableColumn(id=number, name=name))
+            areas += [table, table.autoFilter]
+    for area in areas:
+        if area and area.ref and (span := CellRange(area.ref)).min_row == header_row:
+            span.max_col = max(span.max_col, len(names))
+            area.ref = span.coord
 
 
 def _save(book: Book, path: Path) -> None:

@@ -292,3 +292,17 @@ def test_help_has_examples_and_imports_nothing_slow():
     assert "fewlabel label mail.csv --target kind" in done.stdout
     assert "fewlabel.cli" in done.stderr
     assert not any(name in done.stderr for name in ("numpy", "polars", "sklearn"))
+
+
+@pytest.mark.parametrize(
+    ("learned", "given"), [(["1.0", "2.0"], [1, 2]), (["a_b", "a b"], ["a_b", "a b"])]
+)
+def test_predict_matches_labels_to_classes_as_label_merges_them(run, learned, given):
+    def spelled(classes):
+        return MAIL.with_columns(MAIL["kind"].replace_strict(["spam", "ham"], classes))
+
+    spelled(learned).write_csv("mail.csv")
+    spelled(given).write_parquet("new.parquet")
+    run("label mail.csv -t kind --method NaiveBayesEM --save model")
+    facts = run("predict model new.parquet --json")
+    assert facts["n_agreed"] == N_LABELED and len(facts["classes"]) == 2

@@ -27,7 +27,6 @@ from ..tables import (
     as_text,
     counted,
     listed,
-    name_key,
     result_columns,
     result_names,
 )
@@ -272,7 +271,6 @@ def _predict_with(model: Any, job: Job) -> Summary:
         pieces = job.each("Sampling parts", table.read, partial(_some_cells, n_rows), starts)
         job.notes += table.settle(pl.concat(pieces))[1]
     classes = pl.Series(model.classes_.tolist())
-    _spell_as(table.rule, classes)
     judge = partial(_judge_by_model, model, target, table.filled_type(classes), args.min_confidence)
     totals, n_agreed = job.write(table, judge)
     facts = {"n_agreed": n_agreed, "model": str(args.model)}
@@ -281,12 +279,6 @@ def _predict_with(model: Any, job: Job) -> Summary:
 
 def _some_cells(n_rows: int, part: Part, start: int) -> pl.DataFrame:
     return part.cells.filter(in_pilot(np.full(len(part.y), UNLABELED), start, n_rows))
-
-
-def _spell_as(rule: LabelRule, classes: pl.Series) -> None:
-    """Give labels the model's spelling, also in a part where it never predicts that class."""
-    known = {name_key(label): label for label in as_text(classes)}
-    rule.classes = {text: known.get(name_key(own), own) for text, own in rule.classes.items()}
 
 
 def _judge_by_model(
@@ -299,7 +291,8 @@ def _judge_by_model(
 ) -> tuple[pl.DataFrame, int]:
     nothing: tuple[Any, Any, Any] = np.empty(0), np.empty(0), np.empty(0, dtype=str)
     verdicts = _predict.judge(model, X) if len(X) else nothing
-    results, n_agreed = _predict.keep_given(result_columns(target, *verdicts, min_confidence), y)
+    predictions = result_columns(target, *verdicts, min_confidence)
+    results, n_agreed = _predict.keep_given(predictions, y, model.classes_)
     return _typed(results, dtype), n_agreed
 
 

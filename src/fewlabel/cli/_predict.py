@@ -15,10 +15,10 @@ from ..tables import (
     check_table_output,
     counted,
     listed,
-    name_key,
     read_features,
     require_free_names,
     result_columns,
+    spell_as,
     tally,
     write_sheet,
 )
@@ -48,7 +48,7 @@ def run(args: Namespace) -> Summary:
     X = _read_columns(sheet, rows, kinds, args)
     problem = Problem(sheet, target, rows, X, *read_labels(sheet, rows, target, args.unlabeled))
     predictions = result_columns(target, *judge(model, X), args.min_confidence)
-    results, n_agreed = keep_given(predictions, problem.y)
+    results, n_agreed = keep_given(predictions, problem.y, model.classes_)
     added = problem.added_columns(results)
     write_all({output: lambda path: write_sheet(sheet, added, path)})
     facts = {"n_agreed": n_agreed, "model": str(args.model), "output": str(output)}
@@ -81,19 +81,15 @@ def needed_columns(model: Any) -> dict[str, str | None]:
     return dict.fromkeys(model.feature_names_in_)
 
 
-def keep_given(predictions: pl.DataFrame, given: pl.Series) -> tuple[pl.DataFrame, int]:
+def keep_given(
+    predictions: pl.DataFrame, given: pl.Series, classes: Any
+) -> tuple[pl.DataFrame, int]:
     """Put a file's own labels in place of their predictions, and count those that agree."""
     filled, confidence, status = predictions
     if not given.count():
         return predictions, 0
-    spellings = {name_key(label): label for label in as_text(filled).unique()}
-    as_known = {
-        label: spellings.get(name_key(label), label)
-        for label in as_text(given).drop_nulls().unique()
-    }
-    text = as_text(given).replace(as_known)
     if filled.dtype != given.dtype or given.dtype == pl.String:
-        filled, given = as_text(filled), text
+        filled, given = as_text(filled), spell_as(given, pl.Series(classes.tolist()))
     is_blank = given.is_null()
     results = predictions.select(
         pl.when(is_blank).then(filled).otherwise(given).alias(filled.name),

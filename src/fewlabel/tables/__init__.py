@@ -19,7 +19,7 @@ from ._results import (
     tally,
 )
 from ._sheet import ReadOptions, Sheet, counted, listed, name_key
-from ._target import LabelRule, count_spellings
+from ._target import LabelRule, count_spellings, spell_as
 
 __all__ = [
     "IDENTIFIER",
@@ -48,6 +48,7 @@ __all__ = [
     "require_free_names",
     "result_columns",
     "result_names",
+    "spell_as",
     "spread_rows",
     "staged",
     "tally",

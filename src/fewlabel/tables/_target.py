@@ -119,6 +119,15 @@ def count_spellings(cells: pl.Series) -> Counter[str]:
     return Counter(dict(as_text(cells).fill_null("").alias("spelling").value_counts().iter_rows()))
 
 
+def spell_as(labels: pl.Series, classes: pl.Series) -> pl.Series:
+    """Labels as text, each spelled as the one of ``classes`` that it stands for, if any."""
+    text, known = as_text(labels), as_text(classes).to_list()
+    by_key = dict(zip(_keys(known), known, strict=True))
+    others = [label for label in text.drop_nulls().unique() if label not in known]
+    pairs = zip(others, _keys(others), strict=True)
+    return text.replace({label: by_key.get(key, label) for label, key in pairs})
+
+
 def _keys(spellings: list[str]) -> list[str]:
     return tidy(pl.Series(spellings, dtype=pl.String)).to_list()
 

@@ -237,6 +237,7 @@ def test_compare_lists_each_method(run):
         ("label mail.csv -t kind -o nowhere/out.csv", "no folder"),
         ("label mail.csv -t kind --report .", "is a folder"),
         ("label mail.csv -t kind -o out.csv --save out.csv", "same name"),
+        ("label mail.csv -t kind --save out.xlsx", "use -o out.xlsx"),
         ("label mail.csv -t kind -o out.doc", "which format"),
         ("label mail.csv -t kind --method SelfTrainig", "Did you mean SelfTraining?"),
         ("label mail.csv -t kind --method 'SelfTraining(treshold=1)'", "Did you mean threshold?"),

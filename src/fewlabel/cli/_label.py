@@ -23,7 +23,7 @@ from ..tables import (
 )
 from ._inputs import Problem, read_problem
 from ._methods import build_model
-from ._outputs import check_outputs, default_output, write_all
+from ._outputs import check_model_name, check_outputs, default_output, write_all
 from ._summary import (
     Summary,
     count_results,
@@ -43,6 +43,7 @@ def run(args: Namespace) -> Summary:
     """Fit, write the files, and return the facts."""
     output = args.output or default_output(args.file)
     check_outputs([output, args.report, args.save], [args.file])
+    check_model_name(args.save)
     problem = read_problem(args)
     sheet = problem.sheet
     require_free_names(sheet, problem.target)

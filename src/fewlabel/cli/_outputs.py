@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
-from ..tables import check_writable, staged
+from ..tables import check_writable, is_table_name, staged
 
 
 def default_output(source: Path) -> Path:
@@ -26,6 +26,15 @@ def check_outputs(outputs: Sequence[Path | None], inputs: Sequence[Path]) -> Non
         check_writable(path, inputs)
     if len({path.resolve() for path in paths}) < len(paths):
         raise ValueError("Two of the outputs have the same name. Give each its own.")
+
+
+def check_model_name(path: Path | None) -> None:
+    """``--save`` is easily taken for ``-o``, and would put a model in the place of a table."""
+    if path and is_table_name(path):
+        raise ValueError(
+            f"--save writes a model, not a table: name it like {path.stem}.model. For the labeled "
+            f"table, use -o {path}."
+        )
 
 
 def write_all(writers: dict[Path | None, Callable[[Path], object]]) -> None:

@@ -33,7 +33,7 @@ from ..tables import (
 from . import _label, _predict
 from ._inputs import Problem, named_columns, read_options
 from ._methods import build_model, parse_method
-from ._outputs import check_outputs, default_output, write_all
+from ._outputs import check_model_name, check_outputs, default_output, write_all
 from ._part_files import PartFile, check_output_folder, find_parts, staged_folder
 from ._part_survey import Survey, common_type, open_part, shared_columns, survey_part
 from ._part_table import Part, PartedTable
@@ -125,6 +125,7 @@ def run(args: Namespace) -> Summary:
     check_output_folder(output, args.file, extras)
     check_outputs(extras, [file.path for file in files])
     if is_label:
+        check_model_name(args.save)
         parse_method(args.method)  # a slip in it need not wait for the cluster
         work = _fit_and_label
     else:

@@ -3,7 +3,14 @@
 from ._cells import as_text
 from ._encoder import Block, LeftOutWarning, TableEncoder, describe_left_out
 from ._features import find_data_rows, read_features
-from ._files import check_table_output, check_writable, read_sheet, staged, write_sheet
+from ._files import (
+    check_table_output,
+    check_writable,
+    is_table_name,
+    read_sheet,
+    staged,
+    write_sheet,
+)
 from ._frames import to_polars
 from ._kinds import IDENTIFIER
 from ._results import (
@@ -41,6 +48,7 @@ __all__ = [
     "describe_left_out",
     "earlier_results",
     "find_data_rows",
+    "is_table_name",
     "listed",
     "name_key",
     "read_features",

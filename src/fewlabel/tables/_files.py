@@ -103,9 +103,14 @@ def write_sheet(sheet: Sheet, added: pl.DataFrame, path: Path) -> None:
             write_excel(cells, header, path)
 
 
+def is_table_name(path: Path) -> bool:
+    """Whether a path has the extension of one of the formats."""
+    return path.suffix.lower() in _FORMATS
+
+
 def check_table_output(path: Path, sheet: Sheet) -> None:
     """Refuse, before any long work, a format that is unknown or cannot hold the table."""
-    if path.suffix.lower() not in _FORMATS and path.suffix != sheet.path.suffix:
+    if not is_table_name(path) and path.suffix != sheet.path.suffix:
         raise ValueError(f"Cannot tell which format {path} should have. End it in {_CHOICES}.")
     if _format(path) == "excel":
         from ._excel import require_fits_a_sheet

@@ -7,7 +7,8 @@ import io
 import json
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ._parser import build_parser
 from ._part_files import module_for
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         # Imported only now, so that --help does not wait for scikit-learn.
         command = importlib.import_module(f"._{module_for(args)}", __package__)
-        with warnings.catch_warnings(record=True) as caught:
+        with warnings.catch_warnings(record=True) as caught, _explaining_dense_only():
             warnings.simplefilter("default")
             summary = command.run(args)
         summary["notes"] += _worth_telling(caught)
@@ -60,6 +61,20 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.unraisablehook = lambda _: None
         return _FAILED
     return 0
+
+
+@contextmanager
+def _explaining_dense_only() -> Iterator[None]:
+    """scikit-learn refuses a sparse matrix with a TypeError, and advice for programmers."""
+    try:
+        yield
+    except TypeError as error:
+        if "dense data is required" not in str(error):
+            raise
+        raise ValueError(
+            "An estimator in --method cannot learn from free text. Choose another, or leave out "
+            "the text columns with --ignore."
+        ) from error
 
 
 def _worth_telling(caught: list[warnings.WarningMessage]) -> list[str]:

@@ -14,6 +14,7 @@ import pytest
 
 import fewlabel
 from fewlabel.cli import main
+from fewlabel.cli._label import describe
 
 N_ROWS, N_LABELED = 90, 16
 TRUTH = ["spam", "ham"] * (N_ROWS // 2)
@@ -308,3 +309,9 @@ def test_predict_matches_labels_to_classes_as_label_merges_them(run, learned, gi
     run("label mail.csv -t kind --method NaiveBayesEM --save model")
     facts = run("predict model new.parquet --json")
     assert facts["n_agreed"] == N_LABELED and len(facts["classes"]) == 2
+
+
+def test_the_advice_speaks_of_a_folder_for_parts(run):
+    facts = run("label mail.csv -t kind --method NaiveBayesEM --json")
+    assert "label that file" in describe(facts)
+    assert "label that folder" in describe(facts | {"n_parts": 2})

@@ -139,12 +139,14 @@ def _describe_next_steps(summary: Summary) -> list[str]:
     if doubted := summary["doubted_rows"]:
         lines.append(
             f"Check {counted(len(doubted), 'label')} that the other rows contradict (status "
-            f"'doubted'): row {listed(doubted, 10)}."
+            f"'doubted'): row {listed(doubted, 10)} of the input."
         )
     if summary["n_unlabeled"]:
+        is_folder = "n_parts" in summary
         lines.append(
-            f"To do better, type more labels into {summary['target']!r} in {summary['output']} "
-            "and label that file. `fewlabel suggest` picks the rows."
+            f"To do better, add labels to {summary['target']!r} in {summary['output']} and label "
+            f"that {'folder' if is_folder else 'file'}, with the same --ignore if you gave one. "
+            f"`fewlabel suggest` picks the rows{' of a part' if is_folder else ''}."
         )
     return lines
 

@@ -54,6 +54,7 @@ def run(args: Namespace) -> Summary:
 def describe(summary: Summary) -> str:
     """The facts in words."""
     target, output = summary["target"], summary["output"]
+    n_rows = counted(len(summary["rows"]), "row")
     if output:
         advice = f"Wrote {output}, where {target + SUGGESTED!r} numbers these rows. Type"
     else:
@@ -61,7 +62,7 @@ def describe(summary: Summary) -> str:
     return paragraphs(
         [describe_input(summary), *describe_notes(summary)],
         [
-            f"{counted(len(summary['rows']), 'row')} to label next, best first:",
+            f"{n_rows} of {summary['file']} to label next, best first:",
             *_show(summary["rows"]),
         ],
         [f"{advice} their labels into {target!r}, then run `fewlabel label`."],

@@ -1,6 +1,6 @@
 """Points, neighbors, graphs, kernels and solvers: the work that does not depend on labels."""
 
-from ._blocks import map_threads, row_blocks, sample_rows
+from ._blocks import map_threads, row_blocks, sample_rows, without_openmp
 from ._deformed import DeformedKernel, contrast, deform_kernel, manifold_rows, margin_probabilities
 from ._graph import NeighborGraph, Neighborhoods, first_equal_rows, laplacian, neighbor_graph
 from ._hessian import hessian_energy
@@ -36,4 +36,5 @@ __all__ = [
     "row_blocks",
     "sample_rows",
     "solve",
+    "without_openmp",
 ]

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ..core import Matrix
 
@@ -31,3 +32,8 @@ def map_threads(work: Callable[[Any], Any], parts: Sequence[Any], n_jobs: int | 
         return [work(part) for part in parts]
     with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(work, parts))
+
+
+def without_openmp() -> AbstractContextManager[Any]:
+    """Keep this thread from using OpenMP's workers, for which a forked child waits forever."""
+    return ThreadpoolController().select(user_api="openmp").limit(limits=1)

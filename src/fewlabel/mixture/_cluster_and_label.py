@@ -27,7 +27,7 @@ from ..core import (
     seeded_clone,
     take_rows,
 )
-from ..geometry import fit_reduction, row_blocks, sample_rows
+from ..geometry import fit_reduction, row_blocks, sample_rows, without_openmp
 
 _DIMENSIONS = 30
 _LABELS_A_CLUSTER = 3
@@ -150,7 +150,9 @@ class ClusterAndLabel(WrappingClassifier):
         to_cluster, to_classify = self._inputs(X)
         if self.clusterer_ is None:
             return self._vote(to_classify, _nearest_center(to_cluster, self.centers_))
-        return self._vote(to_classify, self.clusterer_.predict(to_cluster))
+        with without_openmp():  # the search for the nearest row uses it
+            clusters = self.clusterer_.predict(to_cluster)
+        return self._vote(to_classify, clusters)
 
     def _inputs(self, X: Table) -> list[Table]:
         """What the clusterer and the classifier see: the defaults get principal components."""

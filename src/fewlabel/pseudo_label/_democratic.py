@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ..core import UNLABELED, Floats, Ints, Seed, count, fraction, normalize_rows
+from ..core import UNLABELED, Floats, Ints, Seed, Table, count, fraction, normalize_rows
+from ..geometry import without_openmp
 from ._classroom import Classroom, Teaching
 from ._guards import safeguarded, until_alike
 from ._judging import Bounds, cross_validate, worth
@@ -133,6 +134,14 @@ class DemocraticCoLearning(PseudoLabelClassifier):
             return normalize_rows(np.asarray(sum(w**2 * each.probabilities() for w, each in pairs)))
         votes = np.array([learner.votes() for learner in learners])
         return normalize_rows(group_scores(votes, self.weights_, len(self.classes_)))
+
+    def _fit(self, X: Table, codes: Ints, weights: Floats | None = None) -> Floats:
+        with without_openmp():  # scikit-learn's nearest neighbors use it
+            return super()._fit(X, codes, weights)
+
+    def _predict_proba(self, X: Table) -> Floats:
+        with without_openmp():
+            return super()._predict_proba(X)
 
     def _ballot(self, room: Classroom, pool: Ints) -> tuple[Ints, Ints]:
         """Each learner's votes, and the majority's labels."""

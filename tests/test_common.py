@@ -160,3 +160,19 @@ def test_every_parameter_is_checked_and_documented(model):
     for name in names:
         with pytest.raises(ValueError, match=re.escape(name)):
             clone(model).set_params(**{name: object()}).fit(*make_topics()[:2])
+
+
+def test_too_many_classes_for_the_memory_are_refused_at_once(model, monkeypatch):
+    monkeypatch.setattr("fewlabel.core._memory._free_bytes", lambda: 2e9)
+    y = np.arange(200_000) % 3000
+    with pytest.raises(MemoryError, match=r"200,000 rows for 3,000 classes needs 14\.4 GB"):
+        model.fit(np.ones((len(y), 2)), y)
+
+
+def test_repeated_entries_of_a_sparse_matrix_are_summed(model):
+    X, y, _ = make_topics()
+    once = sp.csr_array(X)
+    twice = sp.csr_array((np.repeat(once.data / 2, 2), np.repeat(once.indices, 2), 2 * once.indptr))
+    expected = clone(model).fit(once, y).label_distributions_
+    assert_array_equal(model.fit(twice, y).label_distributions_, expected)
+    assert twice.nnz == 2 * once.nnz

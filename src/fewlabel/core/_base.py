@@ -11,10 +11,14 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._balance import one_hot
-from ._features import check_matrix, n_rows
+from ._features import canonical_csr, check_matrix, n_rows
 from ._labels import UNLABELED, read_labels
+from ._memory import require_memory
 from ._parameters import COMMON
 from ._types import Floats, Ints, Table
+
+# Even the leanest fit holds about three arrays with a score for each row and class.
+_BYTES_A_SCORE = 24
 
 
 class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -154,6 +158,12 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"X has {n_rows(X)} rows and y has {len(codes)}. Give y a blank for each "
                 "unlabeled row."
             )
+        require_memory(
+            _BYTES_A_SCORE * len(codes) * len(self.classes_),
+            f"Scoring {len(codes):,} rows for {len(self.classes_):,} classes",
+            "Check that y is no identifier, merge rare classes, or fit on a sample and predict "
+            "the rest in parts.",
+        )
         return X, codes
 
     def _finish_fit(self, codes: Ints, distributions: Floats) -> Self:
@@ -223,7 +233,7 @@ class WrappingClassifier(SemiSupervisedClassifier):
             return check_matrix(self, X, reset=reset)
         # The user's learner knows what it accepts; here rows only need to be selectable.
         if sp.issparse(X):
-            X = X.tocsr()
+            X = canonical_csr(X)
         elif not hasattr(X, "shape") and not (len(X) and isinstance(X[0], str | dict)):
             X = np.asarray(X)
         if len(getattr(X, "shape", ())) == 2:

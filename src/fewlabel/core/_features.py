@@ -38,7 +38,17 @@ def check_matrix(estimator: BaseEstimator, X: Table, *, reset: bool, **options: 
     if is_frame(X):
         _require_numeric_columns(nw.from_native(X, eager_only=True))
     options = {"accept_sparse": "csr", "dtype": [np.float64, np.float32], **options}
-    return validate_data(estimator, X, reset=reset, **options)
+    X = validate_data(estimator, X, reset=reset, **options)
+    return canonical_csr(X) if sp.issparse(X) else X
+
+
+def canonical_csr(X: Any) -> Any:
+    """A sparse X as CSR that stores each cell once: repeats crash trees and skew variances."""
+    X = X.tocsr()
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X
 
 
 def _require_numeric_columns(frame: nw.DataFrame[Any]) -> None:

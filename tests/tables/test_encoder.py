@@ -148,3 +148,10 @@ def test_tokens_of_digits_stems_and_unspaced_scripts():
     )
     assert {"deliveries", "deli*", "cs", "537", "###", "5", "£", "हिन्दी"} <= set(words)
     assert {"東", "東京", "京都", "都庁"} <= set(words)
+
+
+@pytest.mark.parametrize("name", ["__index_level_0__", "__null_dask_index__"])
+def test_a_stored_index_with_gaps_is_an_identifier(name):
+    table = pl.DataFrame({name: np.arange(40) ** 2, "size": np.arange(40) % 7})
+    with pytest.warns(LeftOutWarning):
+        assert TableEncoder().fit(table).left_out_ == {name: "an identifier"}

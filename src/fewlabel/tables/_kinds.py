@@ -22,6 +22,7 @@ LABELED_ONLY = "filled on labeled rows only"
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|index)$|^id[\W_]|^unnamed: 0$)|[a-z]I[Dd]$"
+    r"|^__(index_level_\d+|null_dask_index)__$"  # as pandas and Dask write an index to Parquet
 )
 _ENOUGH_ROWS = 20
 _NEARLY_ALL = 0.9

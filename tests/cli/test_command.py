@@ -315,3 +315,11 @@ def test_the_advice_speaks_of_a_folder_for_parts(run):
     facts = run("label mail.csv -t kind --method NaiveBayesEM --json")
     assert "label that file" in describe(facts)
     assert "label that folder" in describe(facts | {"n_parts": 2})
+
+
+def test_predict_tells_of_emptied_and_recoded_columns(run):
+    run("label mail.csv -t kind --method NaiveBayesEM --save model")
+    assert run("predict model mail.csv --json")["notes"] == []
+    MAIL.with_columns(pl.col("sender").str.head(1), links=pl.lit("n/a")).write_csv("new.csv")
+    recoded, emptied = run("predict model new.csv --json")["notes"]
+    assert "'sender'" in recoded and "90 rows" in recoded and "'links'" in emptied

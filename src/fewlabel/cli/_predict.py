@@ -10,6 +10,8 @@ import fewlabel
 
 from ..core import Ints
 from ..tables import (
+    Block,
+    CategoryCoder,
     Sheet,
     as_text,
     check_table_output,
@@ -20,6 +22,7 @@ from ..tables import (
     result_columns,
     spell_as,
     tally,
+    tidy_or_missing,
     write_sheet,
 )
 from ._inputs import Problem, open_sheet, read_labels, read_options
@@ -32,6 +35,8 @@ from ._summary import (
     describe_notes,
     paragraphs,
 )
+
+_MOST_UNKNOWN = 0.1
 
 
 def run(args: Namespace) -> Summary:
@@ -46,6 +51,7 @@ def run(args: Namespace) -> Summary:
     require_free_names(sheet, target)
     check_table_output(output, sheet)
     X = _read_columns(sheet, rows, kinds, args)
+    sheet.notes += _unfamiliar_columns(model, X)
     problem = Problem(sheet, target, rows, X, *read_labels(sheet, rows, target, args.unlabeled))
     predictions = result_columns(target, *judge(model, X), args.min_confidence)
     results, n_agreed = keep_given(predictions, problem.y, model.classes_)
@@ -70,15 +76,41 @@ def describe(summary: Summary) -> str:
 
 def needed_columns(model: Any) -> dict[str, str | None]:
     """The kind of each column that a model reads, by name."""
-    first = model[0] if hasattr(model, "steps") else getattr(model, "encoder_", None)
-    if isinstance(first, fewlabel.TableEncoder) and hasattr(first, "feature_names_in_"):
-        return {block.column: block.kind for block in first.blocks_}
+    if blocks := _named_blocks(model):
+        return {block.column: block.kind for block in blocks}
     if not hasattr(model, "feature_names_in_") or not hasattr(model, "predict_proba"):
         raise ValueError(
             "This model is not a classifier fitted on named columns, so a file cannot be matched "
             "to it. Fit it on a data frame, or save one with `fewlabel label --save`."
         )
     return dict.fromkeys(model.feature_names_in_)
+
+
+def _named_blocks(model: Any) -> list[Block]:
+    first = model[0] if hasattr(model, "steps") else getattr(model, "encoder_", None)
+    is_named = isinstance(first, fewlabel.TableEncoder) and hasattr(first, "feature_names_in_")
+    return first.blocks_ if is_named else []
+
+
+def _unfamiliar_columns(model: Any, X: pl.DataFrame) -> list[str]:
+    """A column that was emptied or recoded since the fit would weaken the labels in silence."""
+    notes, blank = [], {}
+    for block in _named_blocks(model):
+        cells = X[block.column]
+        if block.kind == "category" or cells.dtype == pl.String:
+            cells = tidy_or_missing(cells)
+        if not cells.count():
+            blank[block.column] = None
+        elif isinstance(block.coder, CategoryCoder):
+            unknown = cells.filter(~cells.is_in(block.coder.categories))
+            if len(unknown) > _MOST_UNKNOWN * len(cells):
+                notes.append(
+                    f"In column {block.column!r}, the model does not know the value of "
+                    f"{counted(len(unknown), 'row')}, such as {unknown[0]!r}."
+                )
+    if blank:
+        notes.append(f"Blank in every row, though the model reads it: {listed(list(blank))}.")
+    return notes
 
 
 def keep_given(

@@ -1,6 +1,7 @@
 """Files and frames as matrices, and labels back into files."""
 
-from ._cells import as_text
+from ._cells import as_text, tidy_or_missing
+from ._coders import CategoryCoder
 from ._encoder import Block, LeftOutWarning, TableEncoder, describe_left_out
 from ._features import find_data_rows, read_features
 from ._files import (
@@ -33,6 +34,7 @@ __all__ = [
     "STATUSES",
     "SUGGESTED",
     "Block",
+    "CategoryCoder",
     "LabelRule",
     "LeftOutWarning",
     "ReadOptions",
@@ -60,6 +62,7 @@ __all__ = [
     "spread_rows",
     "staged",
     "tally",
+    "tidy_or_missing",
     "to_polars",
     "write_sheet",
 ]

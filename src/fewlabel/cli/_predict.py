@@ -88,19 +88,20 @@ def needed_columns(model: Any) -> dict[str, str | None]:
 
 def _named_blocks(model: Any) -> list[Block]:
     first = model[0] if hasattr(model, "steps") else getattr(model, "encoder_", None)
-    is_named = isinstance(first, fewlabel.TableEncoder) and hasattr(first, "feature_names_in_")
-    return first.blocks_ if is_named else []
+    if isinstance(first, fewlabel.TableEncoder) and hasattr(first, "feature_names_in_"):
+        return first.blocks_
+    return []
 
 
 def _unfamiliar_columns(model: Any, X: pl.DataFrame) -> list[str]:
     """A column that was emptied or recoded since the fit would weaken the labels in silence."""
-    notes, blank = [], {}
+    notes, blank = [], set()
     for block in _named_blocks(model):
         cells = X[block.column]
         if block.kind == "category" or cells.dtype == pl.String:
             cells = tidy_or_missing(cells)
         if not cells.count():
-            blank[block.column] = None
+            blank.add(block.column)
         elif isinstance(block.coder, CategoryCoder):
             unknown = cells.filter(~cells.is_in(block.coder.categories))
             if len(unknown) > _MOST_UNKNOWN * len(cells):
@@ -109,7 +110,7 @@ def _unfamiliar_columns(model: Any, X: pl.DataFrame) -> list[str]:
                     f"{counted(len(unknown), 'row')}, such as {unknown[0]!r}."
                 )
     if blank:
-        notes.append(f"Blank in every row, though the model reads it: {listed(list(blank))}.")
+        notes.append(f"Blank in every row, though the model reads it: {listed(sorted(blank))}.")
     return notes
 
 

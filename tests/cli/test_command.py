@@ -323,3 +323,10 @@ def test_predict_tells_of_emptied_and_recoded_columns(run):
     MAIL.with_columns(pl.col("sender").str.head(1), links=pl.lit("n/a")).write_csv("new.csv")
     recoded, emptied = run("predict model new.csv --json")["notes"]
     assert "'sender'" in recoded and "90 rows" in recoded and "'links'" in emptied
+
+
+def test_earlier_results_are_not_learned_from_in_another_letter_case(run):
+    first = run("label mail.csv -t kind --method NaiveBayesEM --json")
+    read(first["output"]).rename(str.upper).write_csv("export.csv")
+    facts = run("label export.csv -t kind --method NaiveBayesEM --json")
+    assert set(facts["columns"]) == {"LINKS", "SENDER", "BODY"}

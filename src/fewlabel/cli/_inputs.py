@@ -93,7 +93,7 @@ def read_problem(args: Namespace, *, needs_labels: bool = True) -> Problem:
     if not args.trust_target:
         rule.require_class_like(target, len(rows))
     earlier = earlier_results(sheet, target)
-    if (filled := result_names(target)[0]) in earlier:
+    if (filled := sheet.find(result_names(target)[0])) in earlier:
         sheet.notes.append(
             f"{filled!r} is from an earlier run, and was not read. Labels and corrections count "
             f"only if they are in {target!r}."

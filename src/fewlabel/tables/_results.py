@@ -8,7 +8,7 @@ import polars as pl
 
 from ..core import Floats, Ints
 from ._cells import tidy_or_missing
-from ._sheet import Sheet, listed
+from ._sheet import Sheet, listed, name_key
 
 STATUSES = ("given", "doubted", "predicted", "unsure")
 SUFFIXES = ("_filled", "_confidence", "_status")
@@ -25,18 +25,20 @@ def result_names(target: str) -> list[str]:
 
 def earlier_results(sheet: Sheet, target: str) -> list[str]:
     """The columns that an earlier run added, for any target; they are never learned from."""
-    names = sheet.cells.columns
+    keys = {name: name_key(name) for name in sheet.cells.columns}  # a database may change the case
+    present, own = set(keys.values()), name_key(target)
     stems = [
-        name.removesuffix("_status")
-        for name in names
-        if name.endswith("_status")
+        stem
+        for name, key in keys.items()
+        if (stem := key.removesuffix(" status")) != key
+        and (stem == own or f"{stem} filled" in present)
         and tidy_or_missing(sheet.cells[name]).is_in(STATUSES).all()
-        and (name == f"{target}_status" or name.replace("_status", "_filled") in names)
     ]
-    if set(result_names(target)) <= set(names):
-        stems.append(target)
-    added = {name for stem in stems for name in result_names(stem)} | {target + SUGGESTED}
-    return [name for name in names if name in added]
+    if present.issuperset(map(name_key, result_names(target))):
+        stems.append(own)
+    added = [name for stem in stems for name in result_names(stem)] + [target + SUGGESTED]
+    unread = set(map(name_key, added))
+    return [name for name, key in keys.items() if key in unread]
 
 
 def require_free_names(sheet: Sheet, target: str) -> None:

@@ -330,3 +330,9 @@ def test_earlier_results_are_not_learned_from_in_another_letter_case(run):
     read(first["output"]).rename(str.upper).write_csv("export.csv")
     facts = run("label export.csv -t kind --method NaiveBayesEM --json")
     assert set(facts["columns"]) == {"LINKS", "SENDER", "BODY"}
+
+
+def test_a_filled_copy_of_the_labels_gets_a_note(run):
+    MAIL.with_columns(final=pl.Series(TRUTH).str.to_uppercase()).write_csv("mail.csv")
+    (note,) = run("label mail.csv -t kind --method NaiveBayesEM --json")["notes"]
+    assert "repeated in 'final'" in note

@@ -15,12 +15,16 @@ from ..tables import (
     count_spellings,
     earlier_results,
     find_data_rows,
+    listed,
     name_key,
     read_features,
     read_sheet,
     result_names,
     spread_rows,
+    tidy_or_missing,
 )
+
+_ENOUGH_TO_MATCH = 8
 
 
 @dataclass
@@ -104,7 +108,28 @@ def read_problem(args: Namespace, *, needs_labels: bool = True) -> Problem:
     if not names:
         raise ValueError(f"{args.file} has no column to learn from besides {target!r}.")
     X = read_features(sheet, rows, dict.fromkeys(names), read_options(args))
+    if copies := _copies_of_labels(X, y):
+        sheet.notes.append(
+            f"The labels are repeated in {listed(copies)}. Unless that is known before the label, "
+            "the estimated accuracy is too high: leave it out with --ignore."
+        )
     return Problem(sheet, target, rows, X, y, rule)
+
+
+def _copies_of_labels(X: pl.DataFrame, y: pl.Series) -> list[str]:
+    """Columns that go on beyond the labeled rows and equal the label on them, as old results do."""
+    rows = y.is_not_null().arg_true()
+    if len(rows) < _ENOUGH_TO_MATCH or y.drop_nulls().n_unique() < 2:
+        return []
+    labels = tidy_or_missing(y.gather(rows))
+    # One row rules out nearly every column of a wide table.
+    first = tidy_or_missing(pl.Series([str(cell) for cell in X[rows[:1]].row(0)]))
+    return [
+        name
+        for name in pl.Series(X.columns).filter(first.eq_missing(labels[0]))
+        if tidy_or_missing(X[name].gather(rows)).equals(labels)
+        and tidy_or_missing(X[name]).count() > len(rows)
+    ]
 
 
 def read_labels(

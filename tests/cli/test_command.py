@@ -248,6 +248,7 @@ def test_compare_lists_each_method(run):
         ("label mail.csv -t kind --method 'CoEM(MLPClassifier())' --save m", "Cannot save"),
         ("label mail.csv -t kind --method 'S3VM(shares={0: 1, 1: 1})'", "are 'ham', 'spam'"),
         ("label mail.csv -t kind --method GaussianNB", "cannot learn from free text"),
+        ("compare . -t kind", "takes one file"),
         ("suggest mail.csv -t kinds", "Did you mean 'kind'?"),
         ("predict mail.csv mail.csv", "model"),
     ],

@@ -30,6 +30,10 @@ class PartFile(NamedTuple):
 def module_for(args: Namespace) -> str:
     """The module that runs a command: its own, unless it is to label a folder or a pattern."""
     if "scheduler" not in args:
+        if args.file.is_dir():
+            raise ValueError(
+                f"`fewlabel {args.command}` takes one file, and {args.file} is a folder."
+            )
         return args.command
     if args.file.is_dir() or (not args.file.exists() and _WILDCARD.search(str(args.file))):
         return "partitioned"

@@ -8,6 +8,7 @@ from ._kernels import KernelMap, landmark_map, rbf_gamma, rbf_kernel
 from ._neighbors import NeighborIndex, Neighbors, build_index, index_with_neighbors
 from ._reduction import Reduction, fit_reduction, pool_units
 from ._solver import solve
+from ._tree_units import TreeEnsemble
 
 __all__ = [
     "DeformedKernel",
@@ -17,6 +18,7 @@ __all__ = [
     "Neighborhoods",
     "Neighbors",
     "Reduction",
+    "TreeEnsemble",
     "build_index",
     "contrast",
     "deform_kernel",

@@ -56,6 +56,8 @@ class Assemble(BoostingClassifier):
         Their probabilities, which are not calibrated.
     estimators_, estimator_weights_ : list, ndarray
         The learners, whose classes are positions in ``classes_``, and the step of each.
+    scales_ : ndarray of shape (n_features,)
+        What the default trees' columns are divided by: 1, unless their unit is extreme.
     history_ : History
         For each round the learner's weighted ``error``, its ``step`` and the ``margin_cost``.
 

@@ -19,7 +19,6 @@ from ..core import (
     Ints,
     Seed,
     Table,
-    WrappingClassifier,
     check_matrix,
     count,
     n_rows,
@@ -27,7 +26,7 @@ from ..core import (
     progress,
     seeded_clone,
 )
-from ..geometry import fit_reduction
+from ..geometry import TreeEnsemble, fit_reduction
 from ._margins import Margins
 from ._weak_learners import Ballot, Trainer
 
@@ -48,7 +47,7 @@ class Round(NamedTuple):
 Rounds: TypeAlias = Generator[Round, None, None]
 
 
-class BoostingClassifier(WrappingClassifier):
+class BoostingClassifier(TreeEnsemble):
     """Base of the boosters: a weighted vote of learners, each of which lowers a margin cost.
 
     A method supplies ``_rounds``, which says what each learner is fitted to and how far to step.

@@ -17,26 +17,20 @@ from ..core import (
     Seed,
     StrOptions,
     Table,
-    column_scales,
     count,
     fraction,
     require_memory,
-    scale_columns,
     take_rows,
 )
-from ..geometry import sample_rows
+from ..geometry import TreeEnsemble
 from ._classroom import Classroom, Teaching
 from ._concomitants import Concomitants
 from ._learner import Learner
 from ._lesson import Lesson
 from ._loop import PseudoLabelClassifier
 
-# scikit-learn's trees work in float32, and take values within 1e-7 for equal.
-_SAFE_SCALES = 1e-4, 1e30
-_SCALE_ROWS = 2000
 
-
-class ForestClassifier(PseudoLabelClassifier):
+class ForestClassifier(PseudoLabelClassifier, TreeEnsemble):
     """Li and Zhou's rule for who learns what. A forest adds how its trees grow and regrow."""
 
     _parameter_constraints: dict[str, list[Any]] = {
@@ -96,15 +90,6 @@ class ForestClassifier(PseudoLabelClassifier):
         taught, self.labeled_iter_ = self.labeled_iter_, np.full(len(codes), -1)
         self.labeled_iter_[rows] = taught
         return self._predict_proba(X)
-
-    def _check_X(self, X: Table, *, reset: bool) -> Table:
-        X = super()._check_X(X, reset=reset)
-        if not self._wraps_own_learner():
-            return X
-        if reset:
-            scales = column_scales(sample_rows(X, _SCALE_ROWS))
-            self.scales_ = np.where(scales.clip(*_SAFE_SCALES) == scales, 1, scales)
-        return X if (self.scales_ == 1).all() else scale_columns(X, self.scales_)
 
     def _take_part(self, codes: Ints) -> Ints:
         """The labeled rows, and the pool of unlabeled ones."""

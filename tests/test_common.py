@@ -84,6 +84,13 @@ def test_sparse_and_frames_match_dense(model):
         assert model.predict(form(X)).shape == y.shape
 
 
+def test_new_rows_may_be_sparse_where_the_old_were_dense(model):
+    X, y, _ = make_topics()
+    X = X[:, :9]  # narrow enough for a k-d tree
+    expected = model.fit(X, y).predict_proba(X)
+    assert_allclose(model.predict_proba(sp.csr_array(X)), expected, atol=1e-4)
+
+
 def test_wide_sparse_input_is_never_made_dense(model):
     X, y, _ = make_topics(n=600)
     X = sp.hstack([X, sp.random(600, 50_000, density=2e-4, random_state=0)], format="csr")

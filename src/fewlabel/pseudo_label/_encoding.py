@@ -18,7 +18,7 @@ _HIGHEST_WORD_DENSITY = 0.1
 
 @dataclass
 class Standardizing:
-    """Columns in units of their spread, and centered unless they are sparse."""
+    """Columns in units of their spread, and centered unless they were sparse in the fit."""
 
     center: Floats
     scales: Floats
@@ -26,7 +26,9 @@ class Standardizing:
     def apply(self, X: Table) -> Matrix:
         X = _as_matrix(X)
         if sp.issparse(X):
-            return scale_columns(X, self.scales)
+            if not self.center.any():
+                return scale_columns(X, self.scales)
+            X = X.toarray()  # the learner was fitted on dense, centered rows
         X = X - self.center.astype(X.dtype)
         X /= self.scales.astype(X.dtype)
         return X

@@ -98,7 +98,7 @@ def _unfamiliar_columns(model: Any, X: pl.DataFrame) -> list[str]:
     notes, blank = [], set()
     for block in _named_blocks(model):
         cells = X[block.column]
-        if block.kind == "category" or cells.dtype == pl.String:
+        if block.kind == "category":
             cells = tidy_or_missing(cells)
         if not cells.count():
             blank.add(block.column)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewlabel.core import read_labels
+from fewlabel.core import labels_to_score, read_labels
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,7 @@ from fewlabel.core import read_labels
         np.array(["b", np.nan, "a"]),
         np.array(["b", -1, "a"]),
         *(pd.Series(["b", None, "a"], dtype=kind) for kind in (object, "string", "category")),
+        np.ma.masked_equal(["b", "?", "a"], "?"),
         pd.Series(["b", -1, "a"]),
         pd.Series(["b", "", "a"], index=[7, 3, 5]),
         pd.Categorical(["b", None, "a"], categories=["unused", "b", "a"]),
@@ -84,3 +85,12 @@ def test_codes_spell_the_labels_again(cells):
     y = [*cells, 8, 9, None]
     classes, codes = read_labels(y)
     assert [None if code == -1 else classes[code] for code in codes] == y
+
+
+def test_empty_bytes_are_blank():
+    assert read_labels(np.array([b"b", b"", b"a"])).codes.tolist() == [1, -1, 0]
+
+
+def test_numbers_are_not_scored_against_text():
+    with pytest.raises(ValueError, match=r"labels like 0.*classes are like '0'"):
+        labels_to_score([0, 1], np.array(["0", "1"]))

@@ -4,7 +4,7 @@ from ._balance import class_shares, match_shares, normalize_rows, one_hot
 from ._base import SemiSupervisedClassifier, WrappingClassifier
 from ._features import check_matrix, column_scales, is_frame, n_rows, scale_columns, take_rows
 from ._history import History, progress
-from ._labels import UNLABELED, Labels, find_unlabeled, read_labels
+from ._labels import UNLABELED, Labels, find_unlabeled, labels_to_score, read_labels
 from ._learners import accepts_weights, class_probabilities, fit_learner, seeded_clone
 from ._memory import require_memory
 from ._parameters import (
@@ -46,6 +46,7 @@ __all__ = [
     "fit_learner",
     "fraction",
     "is_frame",
+    "labels_to_score",
     "match_shares",
     "n_rows",
     "normalize_rows",

@@ -1,6 +1,7 @@
 """The estimator contract."""
 
 from abc import ABC, abstractmethod
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._balance import one_hot
 from ._features import canonical_csr, check_matrix, n_rows
-from ._labels import UNLABELED, read_labels
+from ._labels import UNLABELED, labels_to_score, read_labels
+from ._learners import for_codes
 from ._memory import require_memory
 from ._parameters import COMMON
 from ._types import Floats, Ints, Table
@@ -123,13 +125,10 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator, ABC):
             The share of labeled rows that are predicted correctly.
         """
         predicted = self.predict(X)
-        classes, codes = read_labels(y, self.classes_)
-        check_consistent_length(predicted, codes, sample_weight)
-        labeled = codes != UNLABELED
-        if not labeled.any():
-            raise ValueError("y has no labels to score against. Split rows with LabeledKFold.")
+        labeled, labels = labels_to_score(y, self.classes_)
+        check_consistent_length(predicted, labeled, sample_weight)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
-        return float(np.average(predicted[labeled] == classes[codes[labeled]], weights=weights))
+        return float(np.average(predicted[labeled] == labels, weights=weights))
 
     @abstractmethod
     def _fit(self, X: Table, codes: Ints) -> Floats:
@@ -218,7 +217,13 @@ class WrappingClassifier(SemiSupervisedClassifier):
             )
             if weights.shape != codes.shape:
                 raise ValueError(f"sample_weight needs one weight for each of {len(codes)} rows.")
-        return self._finish_fit(codes, self._fit(X, codes, weights))
+        # The method sees the classifiers made ready for codes; the user's are put back after it.
+        given = {k: v for k, v in vars(self).items() if k in ("estimator", "estimators")}
+        self.__dict__.update({k: for_codes(v, self.classes_) for k, v in given.items()})
+        try:
+            return self._finish_fit(codes, self._fit(X, codes, weights))
+        finally:
+            self.__dict__.update(given)
 
     @abstractmethod
     def _fit(self, X: Table, codes: Ints, weights: Floats | None = None) -> Floats:
@@ -235,7 +240,10 @@ class WrappingClassifier(SemiSupervisedClassifier):
         if sp.issparse(X):
             X = canonical_csr(X)
         elif not hasattr(X, "shape") and not (len(X) and isinstance(X[0], str | dict)):
-            X = np.asarray(X)
+            # Left to itself, numpy refuses lists of tokens, and makes text of numbers beside text.
+            cells = np.asarray(X, dtype=object)
+            are_numbers = all(issubclass(k, Real | np.bool_) for k in set(map(type, cells.flat)))
+            X = np.asarray(X) if are_numbers else cells
         if len(getattr(X, "shape", ())) == 2:
             validate_data(self, X, reset=reset, skip_check_array=True)
         return X

@@ -67,10 +67,26 @@ def find_unlabeled(y: Any) -> Mask:
     return read_labels(y).codes == UNLABELED
 
 
+def labels_to_score(y: Any, classes: NDArray[Any]) -> tuple[Mask, NDArray[Any]]:
+    """Which rows of y have a label, and those labels, for a model with these classes."""
+    found, codes = read_labels(y, classes)
+    if not len(found):
+        raise ValueError("y has no labels to score against. Split rows with LabeledKFold.")
+    if isinstance(found[0], str) != isinstance(classes[0], str):
+        raise ValueError(
+            f"y holds labels like {found.tolist()[0]!r}, and the model's classes are like "
+            f"{classes.tolist()[0]!r}. Write them as they were in fit."
+        )
+    labeled = codes != UNLABELED
+    return labeled, found[codes[labeled]]
+
+
 def _split_blanks(y: Any) -> tuple[NDArray[Any], Mask]:
     """Return the values that are not blank, and the mask of those that are."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    if np.ma.isMaskedArray(y):
+        y = y.tolist()  # masked cells become None
     series = nw.from_native(y, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         # Nulls go first: converting them would turn integer classes into floats.
@@ -97,6 +113,8 @@ def _is_blank(values: NDArray[Any]) -> Mask:
 def _is_blank_cell(value: Any) -> bool:
     if isinstance(value, str):
         return value.strip() in ("", "nan")  # "nan" is what an array of texts makes of NaN
+    if isinstance(value, bytes):
+        return not value.strip()
     # NaN and NaT differ from themselves, and pandas' NA answers neither True nor False.
     same = value == value
     return value is None or not isinstance(same, bool | np.bool_) or not same

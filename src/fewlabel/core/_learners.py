@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
-from sklearn.base import clone
+from sklearn.base import RegressorMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
@@ -18,6 +19,31 @@ def seeded_clone(estimator: Any, rng: np.random.RandomState) -> Any:
     copy = clone(estimator)
     names = [name for name in copy.get_params() if name.split("__")[-1] == "random_state"]
     return copy.set_params(**{name: rng.randint(2**31 - 1) for name in names}) if names else copy
+
+
+def for_codes(estimator: Any, classes: NDArray[Any]) -> Any:
+    """A classifier, or a list of them, ready for classes that are numbered from 0.
+
+    A ``class_weight`` names the user's classes, so a copy gets it by their numbers.
+    """
+    if isinstance(estimator, list | tuple):
+        return [for_codes(each, classes) for each in estimator]
+    last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    if isinstance(last, RegressorMixin):
+        raise ValueError(f"{type(last).__name__} is a regressor. Pass a classifier.")
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    coded = {
+        name: _weights_by_code(value, classes.tolist())
+        for name, value in settings.items()
+        if name.split("__")[-1] == "class_weight" and isinstance(value, dict)
+    }
+    return clone(estimator).set_params(**coded) if coded else estimator
+
+
+def _weights_by_code(weights: dict[Any, float], classes: list[Any]) -> dict[int, float]:
+    if unknown := [key for key in weights if key not in classes]:
+        raise ValueError(f"class_weight names {unknown}, and the classes are {classes}.")
+    return {code: weights.get(label, 1.0) for code, label in enumerate(classes)}
 
 
 def accepts_weights(estimator: Any) -> bool:

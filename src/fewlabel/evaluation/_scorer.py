@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.metrics import get_scorer
+from sklearn.utils import check_consistent_length
 
-from ..core import UNLABELED, Table, read_labels, take_rows
+from ..core import Table, labels_to_score, take_rows
 
 
 def labeled_scorer(scoring: str | Callable[..., float] = "accuracy") -> Callable[..., float]:
@@ -40,11 +41,10 @@ class _LabeledScorer:
     scorer: Callable[..., float]
 
     def __call__(self, estimator: Any, X: Table, y: Any, sample_weight: Any = None) -> float:
-        classes, codes = read_labels(y, estimator.classes_)
-        rows = np.flatnonzero(codes != UNLABELED)
-        if not len(rows):
-            raise ValueError("y has no labels to score against. Split rows with LabeledKFold.")
+        labeled, labels = labels_to_score(y, estimator.classes_)
+        check_consistent_length(X, labeled, sample_weight)
+        rows = np.flatnonzero(labeled)
         weights = (
             {} if sample_weight is None else {"sample_weight": np.asarray(sample_weight)[rows]}
         )
-        return self.scorer(estimator, take_rows(X, rows), classes[codes[rows]], **weights)
+        return self.scorer(estimator, take_rows(X, rows), labels, **weights)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, gammaln, softmax
 
 from ..core import Floats, one_hot
+from ._candidates import CANDIDATES
 from ._panel import Panel
 from ._priors import Priors, combine
 
@@ -81,6 +82,13 @@ def weight_terms(panel: Panel, merits: Floats) -> dict[str, Any]:
         ..., None
     ]
     terms = {"weight: one view": column[2], "weight: one view, words": column[2] * column[1]}
+    # A few dozen rows show no clusters, and cannot bear a flexible model.
+    scarcity = np.log(400 / np.clip(panel.scores.shape[1] + len(panel.codes), 50, 400)) / 6
+    is_plain = np.array([[CANDIDATES[seat.candidate].supervised] for seat in panel.seats])
+    is_linear = np.array([[seat.candidate == "linear"] for seat in panel.seats])
+    terms["weight: supervised, few rows"] = is_plain * scarcity
+    terms["weight: linear, few rows"] = is_linear * scarcity
+    terms["weight: supervised, flags"] = is_plain * column[0] / 3
     for name, merit in {"fit": fit, "accord": accord}.items():
         terms |= {f"weight: {name}": merit, f"weight: {name}, labels": merit * np.expm1(size / 2)}
     for candidate in dict.fromkeys(seat.candidate for seat in panel.seats):

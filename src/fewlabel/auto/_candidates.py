@@ -28,7 +28,7 @@ class Candidate:
         Whether unlabeled rows only scale and center its columns. These make the baseline.
     per_view : bool
         Whether it also runs on each view alone.
-    needs : "words", "views" or None
+    needs : "flags", "words", "views" or None
         What the data must have.
     most_labels : int or None
         With more labels than this it is not worth its time.
@@ -38,7 +38,7 @@ class Candidate:
     space: str
     supervised: bool = False
     per_view: bool = False
-    needs: Literal["words", "views"] | None = None
+    needs: Literal["flags", "words", "views"] | None = None
     most_labels: int | None = None
 
 
@@ -58,6 +58,9 @@ CANDIDATES = {
     "linear": Candidate(linear, "ranked", supervised=True, per_view=True),
     "linear on words": Candidate(linear, "words", supervised=True, per_view=True, needs="words"),
     "kernel": Candidate(radial, "plain", supervised=True, per_view=True),
+    "kernel, soft flags": Candidate(
+        radial, "soft flags", supervised=True, per_view=True, needs="flags"
+    ),
     "extra trees": Candidate(partial(forest, extra=True), "ranked", supervised=True),
     "random forest": Candidate(
         partial(forest, extra=False), "plain", supervised=True, per_view=True

@@ -105,9 +105,9 @@ def _seats(
 ) -> Iterator[Seat]:
     for view, points in groups.items():
         sources = points.spaces.sources
-        flags = float(np.mean([source.share_of_flags for source in sources]))
+        flags = float(np.mean([source.is_flag.mean() for source in sources]))
         words = float(np.mean([isinstance(source, Words) for source in sources]))
-        has = {None: True, "words": words > 0, "views": len(groups) > 1}
+        has = {None: True, "flags": 0.1 < flags < 1, "words": words > 0, "views": len(groups) > 1}
         for name, candidate in candidates.items():
             is_worth_it = n_labeled <= (candidate.most_labels or n_labeled)
             if has[candidate.needs] and is_worth_it and (candidate.per_view or not view):

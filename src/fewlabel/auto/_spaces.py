@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from scipy.stats import rankdata
 from sklearn.preprocessing import normalize
 
-from ..core import Floats, Ints, Matrix, column_scales
+from ..core import Floats, Ints, Mask, Matrix, column_scales
 from ..geometry import Reduction, build_index, fit_reduction, sample_rows
 from ..views import take_view
 
@@ -20,6 +20,8 @@ _LEAST_COMPONENTS, _MOST_COMPONENTS = 50, 150
 _LEAST_TOPICS, _MOST_TOPICS = 100, 300
 _EXACT_WIDTH = 400
 _LARGEST_WORD = 10
+# A category makes several flags, which together can drown the measurements.
+_FLAG_WEIGHTS = {"ranked": 1.0, "soft flags": 0.45}
 _FLATNESS = {"words": 0.0, "flat words": 0.5}
 _LOCAL_ROWS, _LOCAL_NEIGHBORS = 3000, 6
 # Farther out than this, float32 squares lose the other columns.
@@ -58,8 +60,8 @@ class Numbers:
         return (np.array(ranks, dtype=np.float32).T + plain / 2) / 1.5
 
     @property
-    def share_of_flags(self) -> float:
-        return float(np.mean((np.diff(self.knots, axis=1) > 0).sum(axis=1) < 3))
+    def is_flag(self) -> Mask:
+        return (np.diff(self.knots, axis=1) > 0).sum(axis=1) < 3
 
 
 @dataclass
@@ -108,8 +110,8 @@ class Words:
         return normalize(plain[:, : max(plain.shape[1] // 3, 2)])
 
     @property
-    def share_of_flags(self) -> float:
-        return 0.0
+    def is_flag(self) -> Mask:
+        return np.zeros(1, dtype=bool)
 
 
 @dataclass
@@ -139,8 +141,8 @@ class Spaces:
 class Points:
     """Some rows in every space, each computed when it is first asked for.
 
-    The spaces are "columns", "plain", "ranked", "directions" and those of ``_FLATNESS`` and
-    ``_PROJECTIONS``. A projection that ``spaces`` lacks is learned from these rows.
+    The spaces are "columns", "plain", "directions", and those of ``_FLAG_WEIGHTS``, ``_FLATNESS``
+    and ``_PROJECTIONS``. A projection that ``spaces`` lacks is learned from these rows.
     """
 
     def __init__(self, spaces: Spaces, X: Matrix) -> None:
@@ -161,9 +163,10 @@ class Points:
         sources, gains = self.spaces.sources, self.spaces.gains
         if name == "plain":
             return np.hstack([p * gain for p, gain in zip(self.parts, gains[0], strict=True)])
-        if name == "ranked":
-            parts = zip(sources, self.parts, gains[1], strict=True)
-            return np.hstack([source.ranked(part) * gain for source, part, gain in parts])
+        if name in _FLAG_WEIGHTS:
+            weights = [np.where(s.is_flag, _FLAG_WEIGHTS[name], np.float32(1)) for s in sources]
+            parts = zip(sources, self.parts, gains[1], weights, strict=True)
+            return np.hstack([s.ranked(part) * (gain * weight) for s, part, gain, weight in parts])
         if name == "directions":
             return normalize(self["principal"])
         if name == "columns":

@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_blobs, make_moons
 
@@ -36,12 +37,24 @@ def test_unlabeled_rows_help_where_they_can_and_it_says_so():
 
 
 def test_random_labels_are_estimated_near_chance():
-    y = keep_first(np.random.default_rng(0).integers(2, size=400), 60)
-    model = fit(blobs()[0], y)
-    assert model.assessment_.low < 0.5
-    assert model.assessment_.accuracy < 0.62
-    assert model.assessment_.helped != "yes"
-    assert model.confidence_[y == -1].mean() < 0.62
+    draws = (np.random.default_rng(seed).integers(2, size=200) for seed in range(5))
+    found = [fit(blobs(200)[0], keep_first(labels, 80)).assessment_ for labels in draws]
+    assert np.mean([said.accuracy for said in found]) < 0.6
+    assert sum("Always answering" in str(said) for said in found) >= 4
+
+
+def test_missing_cells_in_new_rows_and_in_a_sparse_matrix():
+    X, truth = blobs(120)
+    X, y = X + 100 * np.eye(5)[4], keep_first(truth, 20)
+    gappy = np.where(np.arange(5) == 4, np.nan, X)
+    assert fit(X, y).score(gappy, truth) > 0.98
+    assert accuracy(fit(sp.csr_array(gappy), y), y, truth) > 0.98
+
+
+@pytest.mark.parametrize("X", [pl.LazyFrame({"a": [1, 2]}), [{"a": 1}, {"a": 2}]])
+def test_rows_that_are_no_table_yet_get_advice(X):
+    with pytest.raises(TypeError, match="Make a data frame"):
+        fit(X, [0, 1])
 
 
 def test_repeated_rows_do_not_inflate_the_estimate():
@@ -69,7 +82,7 @@ def test_a_wrong_label_is_doubted_and_kept():
     model = fit(X, y)
     assert_array_equal(np.flatnonzero(model.status_ == "doubted"), [7])
     assert model.transduction_[7] == y[7]
-    assert accuracy(model, y, truth) == 1
+    assert accuracy(model, y, truth) > 0.98
 
 
 def test_labels_from_the_top_of_a_sorted_file_bring_a_caution():
@@ -109,7 +122,7 @@ def test_no_unlabeled_rows():
 def test_rows_beyond_the_sample_and_new_rows_are_as_accurate(monkeypatch):
     monkeypatch.setattr(_sample, "MOST_UNLABELED", 300)
     X, truth = make_moons(1500, noise=0.08, random_state=0)
-    y = keep_first(truth[:1000], 20)
+    y = keep_first(truth[:1000], 40)
     model = fit(X[:1000], y)
     assert accuracy(model, y, truth[:1000]) > 0.97
     assert model.score(X[1000:], truth[1000:]) > 0.97

@@ -104,18 +104,21 @@ def recall_by_class(votes: Ints, codes: Ints, n_classes: int) -> Floats:
 
 
 def class_cautions(
-    classes: list[Any], recall: Floats, shares: Floats, accuracy: float
+    classes: list[Any], recall: Floats, shares: Floats, found: Estimate
 ) -> list[str]:
     """Warn of classes that a good overall figure would hide. ``shares`` are the labels'."""
     cautions = []
-    if untested := [c for c, found in zip(classes, recall, strict=True) if np.isnan(found)]:
-        cautions.append(f"The estimate leaves out {listed(untested)}, with only one label each.")
-    least = min(0.5, accuracy / 2 + 0.1)
-    if missed := [c for c, found in zip(classes, recall, strict=True) if found < least]:
-        cautions.append(f"Most rows of {listed(missed)} are missed. Label more of them.")
-    if accuracy < shares.max() + 0.02:
+    if untested := [c for c, r in zip(classes, recall, strict=True) if np.isnan(r)]:
         cautions.append(
-            f"Always answering {classes[shares.argmax()]!r} would be about as accurate "
+            f"The estimate leaves out {listed(untested)}: a class needs two labels to be tested."
+        )
+    least = min(0.5, found.accuracy / 2 + 0.1)
+    if missed := [c for c, r in zip(classes, recall, strict=True) if r < least]:
+        cautions.append(f"Most rows of {listed(missed)} are missed. Label more of them.")
+    if found.low < shares.max():
+        modal = "would" if found.accuracy < shares.max() + 0.02 else "might"
+        cautions.append(
+            f"Always answering {classes[shares.argmax()]!r} {modal} be about as accurate "
             f"({shares.max():.0%} of the labels)."
         )
     return cautions

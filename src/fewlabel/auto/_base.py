@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
@@ -34,7 +35,7 @@ from ._assessment import (
 from ._blend import blend
 from ._estimate import estimate, gather_evidence, posterior
 from ._familiarity import Familiarity, labels_are_unlike_the_rest
-from ._inputs import as_matrix, is_table
+from ._inputs import as_matrix, fill_gaps, is_table
 from ._layout import find_views, fit_views, view_columns
 from ._panel import Panel
 from ._priors import stored_priors
@@ -136,6 +137,7 @@ class AssessedClassifier(SemiSupervisedClassifier):
                 setattr(self, name, getattr(self.encoder_, name))
         given = [] if self.views is None else view_columns(self.views, X, self.encoder_, codes, rng)
         sample = draw_sample(X, codes, rng)
+        self.means_ = None if self.encoder_ or sp.issparse(X) else sample.X.mean(axis=0)
         groups = fit_views(sample.X, find_views(sample.X, self.encoder_, given), sample.n_classes)
         self.view_columns_, self.spaces_ = given, groups[""].spaces
         points = groups[""][LIKENESS]
@@ -199,19 +201,19 @@ class AssessedClassifier(SemiSupervisedClassifier):
         is_shifted = labels_are_unlike_the_rest(points, n_labeled)
         said.cautions = [
             *sampling_cautions(is_shifted, share, sample.n_repeats),
-            *class_cautions(classes, recall, outcome.supervised.counts / n_labeled, said.accuracy),
+            *class_cautions(classes, recall, outcome.supervised.counts / n_labeled, found),
         ]
 
     def _predict_proba(self, X: Table) -> Floats:
         return self._weigh_rows(self._encode(X))[0]
 
     def _encode(self, X: Table) -> Matrix:
-        return X if self.encoder_ is None else self.encoder_.transform(X)
+        return fill_gaps(X, self.means_) if self.encoder_ is None else self.encoder_.transform(X)
 
     def _check_X(self, X: Table, *, reset: bool) -> Table:
         if is_table(X) if reset else self.encoder_ is not None:
             return X
-        X = check_matrix(self, X, reset=reset)
+        X = check_matrix(self, X, reset=reset, ensure_all_finite="allow-nan")
         if X.shape[1] > MOST_COLUMNS:
             raise ValueError(f"X has {X.shape[1]:,} columns, and the limit is {MOST_COLUMNS:,}.")
         return X

@@ -199,10 +199,8 @@ def learn_estimate(seen: pl.DataFrame) -> dict[str, float]:
 def estimated(rows: pl.DataFrame, priors: dict[str, float], of: str = "accuracy") -> tuple:
     """The estimated accuracy of each row's trial, and its interval's ends."""
     evidence = _evidence(rows)
-    mean, worth = (
-        _estimate.posterior(evidence, priors, of),
-        _estimate.worth_of(evidence.n_judged, priors),
-    )
+    mean = _estimate.posterior(evidence, priors, of)
+    worth = _estimate.worth_of(evidence, mean, priors)
     return mean, *_estimate.with_interval(mean, worth, rows["n_unlabeled"].to_numpy())
 
 

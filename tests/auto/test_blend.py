@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from fewlabel.auto._blend import blend
 from fewlabel.auto._candidates import CANDIDATES
-from fewlabel.auto._estimate import estimate, matching_gain
+from fewlabel.auto._estimate import Evidence, estimate, matching_gain, worth_of
 from fewlabel.auto._panel import Panel, Seat
 from fewlabel.auto._priors import stored_priors
 
@@ -39,6 +39,11 @@ def test_the_gain_makes_confidence_equal_accuracy():
     logits = np.random.default_rng(0).normal(size=(500, 3))
     confidence = softmax(matching_gain(logits, 0.8) * logits, axis=1).max(axis=1)
     assert_allclose(confidence.mean(), 0.8, atol=1e-3)
+
+
+def test_labels_that_are_harder_than_the_rest_are_worth_less():
+    fair, hard = (Evidence(40, 2, 0.8, sure, 0.9, 0.85) for sure in (0.9, 0.75))
+    assert worth_of(hard, 0.85, stored_priors()) < worth_of(fair, 0.85, stored_priors()) / 2
 
 
 def test_the_interval_covers_nine_times_in_ten():

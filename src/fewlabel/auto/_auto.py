@@ -104,8 +104,9 @@ class AutoClassifier(AssessedClassifier):
         title = "AutoClassifier: trying methods" if self.verbose else ""
         panel, scorers = consult(sample, groups, CANDIDATES, seed, self.n_jobs, title)
         blended = blend(panel, stored_priors())
-        accuracy = float(posterior(gather_evidence(blended, panel.codes), stored_priors()))
-        worth = float(worth_of(len(panel.codes), stored_priors()))
+        evidence = gather_evidence(blended, panel.codes)
+        mean = posterior(evidence, stored_priors())
+        accuracy, worth = float(mean), float(worth_of(evidence, mean, stored_priors()))
         gain = matching_gain(blended.logits, accuracy)
         self.committee_ = Committee.of(panel, scorers, blended, groups).sharpened(gain)
         hits = np.sum(panel.held_out.argmax(axis=2) == panel.codes, axis=1)

@@ -13,6 +13,7 @@ from ._priors import Priors, combine
 
 OMENS = ("base", "confidence", "classes", "labels", "hits", "clarity", "clear hits")
 _LEVELS = (0.05, 0.95)
+_CONFIDENCE_SPREAD = 0.1
 
 
 class Estimate(NamedTuple):
@@ -98,9 +99,16 @@ def with_interval(mean: Floats, worth: Floats, n_unlabeled: Floats) -> tuple[Flo
     return np.minimum(low, mean), np.where(high > 1 - 1 / n_unlabeled, 1, np.maximum(high, mean))
 
 
-def worth_of(n_judged: Floats | int, priors: Priors) -> Floats:
-    """How many independently tested rows the blend's estimate is as good as."""
-    return priors["interval: base"] + priors["interval: labels"] * np.asarray(n_judged)
+def worth_of(evidence: Evidence, mean: Floats, priors: Priors) -> Floats:
+    """How many independently tested rows the blend's estimate is as good as.
+
+    Where the labeled rows are harder or easier than the rest, by more than chance, the allowance
+    for that is itself in doubt by about its own size.
+    """
+    n, gap = evidence.n_judged, abs(evidence.confidence - evidence.held_out_confidence)
+    doubt = np.maximum(gap - _CONFIDENCE_SPREAD / np.sqrt(np.maximum(n, 1)), 0)
+    worth = priors["interval: base"] + priors["interval: labels"] * n
+    return 1 / (1 / worth + doubt**2 / (mean * (1 - mean) + 1e-9))
 
 
 def estimate(mean: Floats | float, worth: Floats | float, n_unlabeled: int) -> Estimate:

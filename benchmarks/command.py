@@ -19,6 +19,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.data import hide_labels, synthetic
+from benchmarks.markdown import print_header, print_row
 from fewlabel import AutoClassifier, Report
 from fewlabel.cli import main as fewlabel
 
@@ -46,16 +47,16 @@ def save_synthetic(n_rows: int, folder: Path) -> Path:
 
 def time_start(folder: Path) -> None:
     path = save_synthetic(2000, folder)
-    print("| Start to exit, best of 3 | Seconds | CPU seconds |\n|---|---|---|")
+    print_header("Start to exit, best of 3", "Seconds", "CPU seconds")
     for name, words in {
         "--help": ["--help"],
         "label, 2,000 x 32": ["label", path, "--target", "label"],
         "the same with a report": ["label", path, "-t", "label", "--report", folder / "r.html"],
     }.items():
         clock, cpu = np.min([run(*words)[1:] for _ in range(3)], axis=0)
-        print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+        print_row(name, f"{clock:.2f}", f"{cpu:.2f}")
     _, clock, cpu = run("label", path, "-t", "label", PYTHONPYCACHEPREFIX=str(folder / "empty"))
-    print(f"| label, once, with no module compiled yet | {clock:.2f} | {cpu:.2f} |")
+    print_row("label, once, with no module compiled yet", f"{clock:.2f}", f"{cpu:.2f}")
 
 
 def time_reading_and_writing(folder: Path, n_rows: int) -> None:
@@ -82,7 +83,7 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
     page = Report(*fitted).to_html()
     mark()
     reading, fitting, writing, reporting = np.diff(marks, axis=0)
-    print(f"| label, {n_rows:,} x 32 | Seconds | CPU seconds |\n|---|---|---|")
+    print_header(f"label, {n_rows:,} x 32", "Seconds", "CPU seconds")
     for name, (clock, cpu) in {
         "reading": reading,
         "fitting": fitting,
@@ -90,12 +91,13 @@ def time_reading_and_writing(folder: Path, n_rows: int) -> None:
         "reading and writing, over fitting": (reading + writing) / fitting,
         f"a report, of {len(page.encode()) / 1e6:.2f} MB": reporting,
     }.items():
-        print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
+        print_row(name, f"{clock:.2f}", f"{cpu:.2f}")
 
 
 def check_tables(folder: Path, data: Path) -> None:
-    print("| Table | Rows | Labels | True accuracy | Estimate | 90% interval | Labels alone |")
-    print("|---|---|---|---|---|---|---|")
+    print_header(
+        "Table", "Rows", "Labels", "True accuracy", "Estimate", "90% interval", "Labels alone"
+    )
     for source in sorted((data / "tables").glob("*.parquet")):
         frame = pl.read_parquet(source)
         truth = frame["label"].cast(pl.String)
@@ -105,11 +107,14 @@ def check_tables(folder: Path, data: Path) -> None:
         said = json.loads(run("label", path, "--target", "label", "--json")[0])
         filled = pl.read_csv(said["output"], infer_schema=False)["label_filled"]
         accuracy = (filled == truth).filter(y == -1).mean()
-        print(
-            f"| {source.stem} | {len(y):,} | {said['n_labeled']} | {accuracy:.1%} "
-            f"| {said['accuracy']:.1%} | {said['low']:.0%} to {said['high']:.0%} "
-            f"| {said['baseline_accuracy']:.1%} |",
-            flush=True,
+        print_row(
+            source.stem,
+            f"{len(y):,}",
+            str(said["n_labeled"]),
+            f"{accuracy:.1%}",
+            f"{said['accuracy']:.1%}",
+            f"{said['low']:.0%} to {said['high']:.0%}",
+            f"{said['baseline_accuracy']:.1%}",
         )
 
 

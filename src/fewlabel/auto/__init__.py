@@ -7,10 +7,12 @@ from ._base import LIKENESS, AssessedClassifier
 from ._compare import compare
 from ._inputs import as_matrix
 from ._layout import find_views, fit_views
+from ._sample import MOST_LABELED
 from ._spaces import Points
 
 __all__ = [
     "LIKENESS",
+    "MOST_LABELED",
     "Assessed",
     "AssessedClassifier",
     "Assessment",

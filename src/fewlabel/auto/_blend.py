@@ -11,7 +11,6 @@ import numpy as np
 from scipy.special import expit, gammaln, softmax
 
 from ..core import Floats, one_hot
-from ._candidates import CANDIDATES
 from ._panel import Panel
 from ._priors import Priors, combine
 
@@ -74,9 +73,8 @@ def row_merits(panel: Panel) -> Floats:
 
 def weight_terms(panel: Panel, merits: Floats) -> dict[str, Any]:
     """The terms of the log weights, as columns, given means of ``row_merits``."""
-    errors, products, sizes = merits
     size = np.log(np.clip(len(panel.codes), 5, 1000) / 40)
-    fit, accord = -np.log(errors + 0.05), products / np.sqrt(sizes + 1e-8)
+    fit, accord = -np.log(merits[0] + 0.05), _accords(merits)
     setting = _setting(panel)
     column = np.array([[seat.flags, seat.words, bool(seat.view)] for seat in panel.seats]).T[
         ..., None
@@ -84,7 +82,7 @@ def weight_terms(panel: Panel, merits: Floats) -> dict[str, Any]:
     terms = {"weight: one view": column[2], "weight: one view, words": column[2] * column[1]}
     # A few dozen rows show no clusters, and cannot bear a flexible model.
     scarcity = np.log(400 / np.clip(panel.scores.shape[1] + len(panel.codes), 50, 400)) / 6
-    is_plain = np.array([[CANDIDATES[seat.candidate].supervised] for seat in panel.seats])
+    is_plain = np.array([[seat.supervised] for seat in panel.seats])
     is_linear = np.array([[seat.candidate == "linear"] for seat in panel.seats])
     terms["weight: supervised, few rows"] = is_plain * scarcity
     terms["weight: linear, few rows"] = is_linear * scarcity
@@ -111,7 +109,7 @@ def offset_terms(panel: Panel, counts: Floats, merits: Floats) -> dict[str, Floa
     """
     logs = np.log(counts + 1.0)
     logs -= logs.mean(axis=1, keepdims=True)
-    accords = np.sort(merits[1] / np.sqrt(merits[2] + 1e-8), axis=0)
+    accords = np.sort(_accords(merits), axis=0)
     traits = {
         "base": 1,
         "flags": panel.seats[0].flags,
@@ -119,6 +117,12 @@ def offset_terms(panel: Panel, counts: Floats, merits: Floats) -> dict[str, Floa
         "skill": accords[-5:].mean(axis=0)[:, None] - 0.5,
     }
     return {f"offset: {name}": logs * trait for name, trait in traits.items()}
+
+
+def _accords(merits: Floats) -> Floats:
+    """The cosine between each seat's held-out scores and the labels."""
+    _, products, sizes = merits
+    return products / np.sqrt(sizes + 1e-8)
 
 
 def _evidence(counts: Floats, concentration: float) -> Floats:

@@ -34,6 +34,10 @@ class Seat:
     def name(self) -> str:
         return f"{self.candidate}, on {self.view}" if self.view else self.candidate
 
+    @property
+    def supervised(self) -> bool:
+        return CANDIDATES[self.candidate].supervised
+
 
 @dataclass
 class Panel:
@@ -61,7 +65,7 @@ class Panel:
 
     def supervised(self) -> "Panel":
         """The part of the panel that learned from labels alone."""
-        kept = [i for i, seat in enumerate(self.seats) if CANDIDATES[seat.candidate].supervised]
+        kept = [i for i, seat in enumerate(self.seats) if seat.supervised]
         seats = [self.seats[i] for i in kept]
         return Panel(seats, self.scores[kept], self.held_out[kept], self.codes, self.counts)
 

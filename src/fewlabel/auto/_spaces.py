@@ -159,14 +159,20 @@ class Points:
         """Each source's plain points."""
         return [source.plain(self.X) for source in self.spaces.sources]
 
+    @cached_property
+    def ranked_parts(self) -> list[Floats]:
+        """Each source's ranked points, which several spaces share."""
+        pairs = zip(self.spaces.sources, self.parts, strict=True)
+        return [source.ranked(part) for source, part in pairs]
+
     def _compute(self, name: str) -> Matrix:
         sources, gains = self.spaces.sources, self.spaces.gains
         if name == "plain":
             return np.hstack([p * gain for p, gain in zip(self.parts, gains[0], strict=True)])
         if name in _FLAG_WEIGHTS:
             weights = [np.where(s.is_flag, _FLAG_WEIGHTS[name], np.float32(1)) for s in sources]
-            parts = zip(sources, self.parts, gains[1], weights, strict=True)
-            return np.hstack([s.ranked(part) * (gain * weight) for s, part, gain, weight in parts])
+            parts = zip(self.ranked_parts, gains[1], weights, strict=True)
+            return np.hstack([part * (gain * weight) for part, gain, weight in parts])
         if name == "directions":
             return normalize(self["principal"])
         if name == "columns":

@@ -5,7 +5,7 @@ from ._base import SemiSupervisedClassifier, WrappingClassifier
 from ._features import check_matrix, column_scales, is_frame, n_rows, scale_columns, take_rows
 from ._history import History, progress
 from ._labels import UNLABELED, Labels, find_unlabeled, labels_to_score, read_labels
-from ._learners import accepts_weights, class_probabilities, fit_learner, seeded_clone
+from ._learners import accepts_weights, class_probabilities, fit_learner, seeded_clone, seeded_tree
 from ._memory import require_memory
 from ._parameters import (
     CLASSIFIER,
@@ -57,5 +57,6 @@ __all__ = [
     "require_memory",
     "scale_columns",
     "seeded_clone",
+    "seeded_tree",
     "take_rows",
 ]

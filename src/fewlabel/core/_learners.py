@@ -1,5 +1,6 @@
 """Fitting and asking any scikit-learn classifier or pipeline in the same way."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,16 @@ from ._types import Floats, Ints, Table
 
 def seeded_clone(estimator: Any, rng: np.random.RandomState) -> Any:
     """Clone an estimator, drawing every ``random_state`` in it from ``rng``."""
-    copy = clone(estimator)
-    names = [name for name in copy.get_params() if name.split("__")[-1] == "random_state"]
-    return copy.set_params(**{name: rng.randint(2**31 - 1) for name in names}) if names else copy
+    twin = clone(estimator)
+    names = [name for name in twin.get_params() if name.split("__")[-1] == "random_state"]
+    return twin.set_params(**{name: rng.randint(2**31 - 1) for name in names}) if names else twin
+
+
+def seeded_tree(tree: Any, rng: np.random.RandomState) -> Any:
+    """``seeded_clone`` for an unfitted tree, which takes as long to clone as to grow."""
+    twin = copy(tree)
+    twin.random_state = rng.randint(2**31 - 1)
+    return twin
 
 
 def for_codes(estimator: Any, classes: NDArray[Any]) -> Any:

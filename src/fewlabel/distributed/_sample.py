@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..auto import Assessed
+from ..auto import MOST_LABELED, Assessed
 from ..core import UNLABELED, Floats, Ints, Mask, Table, read_labels, take_rows
 from ..mixture import in_pilot
 
-# Of more labels than this, AutoClassifier itself takes a sample.
-_MOST_LABELED = 100_000
 _LEAST_OF_A_CLASS = 30
 
 
@@ -95,5 +93,5 @@ def plan_sample(estimator: Any, counts: list[Counter]) -> Plan:
     *starts, n_rows = accumulate((each.total() for each in counts), initial=0)
     if learns_from_every_row(estimator):
         return Plan(classes, starts, n_rows, np.ones(len(classes)))
-    rates = np.maximum(_MOST_LABELED / by_class.sum(), _LEAST_OF_A_CLASS / by_class)
+    rates = np.maximum(MOST_LABELED / by_class.sum(), _LEAST_OF_A_CLASS / by_class)
     return Plan(classes, starts, max(n_unlabeled, 1), rates)

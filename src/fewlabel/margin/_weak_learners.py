@@ -1,6 +1,5 @@
 """Fitting a booster's learners to weighted rows, and taking their votes."""
 
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..core import (
     accepts_weights,
     fit_learner,
     seeded_clone,
+    seeded_tree,
     take_rows,
 )
 
@@ -72,7 +72,8 @@ class Trainer(Ballot):
         missed = np.flatnonzero(np.bincount(labels, minlength=len(self.examples)) == 0)
         rows, labels = np.r_[rows, self.examples[missed]], np.r_[labels, missed]
         shares = np.r_[shares, np.full(len(missed), shares.min())]
-        learner, X = self._new_learner(), take_rows(self.X, rows)
+        renew = seeded_tree if self.is_checked else seeded_clone
+        learner, X = renew(self.estimator, self.rng), take_rows(self.X, rows)
         with config_context(skip_parameter_validation=self.has_fitted):
             self.has_fitted = True
             if self.is_checked and not sp.issparse(X):
@@ -80,13 +81,6 @@ class Trainer(Ballot):
             return fit_learner(
                 learner, X, labels, shares / shares.mean() if self.is_weighted else None
             )
-
-    def _new_learner(self) -> Any:
-        if not self.is_checked:
-            return seeded_clone(self.estimator, self.rng)
-        tree = copy(self.estimator)  # cloning takes as long as growing a small tree
-        tree.random_state = self.rng.randint(2**31 - 1)
-        return tree
 
     def _sample(self, shares: Floats) -> tuple[Ints, Floats]:
         rows = np.flatnonzero(shares > 0)

@@ -1,6 +1,5 @@
 """What a source of learners and a teaching rule work with."""
 
-import copy
 from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -8,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.base import clone
 
-from ..core import UNLABELED, Floats, Ints, Table, class_shares, seeded_clone
+from ..core import UNLABELED, Floats, Ints, Table, class_shares, seeded_clone, seeded_tree
 from ._discriminant import Discriminant
 from ._encoding import Encoding, WordWeighting, choose_encoding
 from ._learner import Learner
@@ -102,12 +101,9 @@ class Classroom:
     def _copy(self, estimator: Any) -> Any:
         if type(estimator) not in TREES:
             return seeded_clone(estimator, self.rng)
-        # Cloning a tree takes longer than growing it on a few labels, so a forest clones once.
-        if self._last_tree[0] is not estimator:
+        if self._last_tree[0] is not estimator:  # a forest clones once
             self._last_tree = estimator, clone(estimator)
-        tree = copy.copy(self._last_tree[1])
-        tree.random_state = self.rng.randint(2**31 - 1)
-        return tree
+        return seeded_tree(self._last_tree[1], self.rng)
 
     def bootstrap(self) -> Ints:
         """Draw the labeled rows with replacement, adding one of any class that the draw missed."""
